@@ -1,0 +1,1 @@
+"""Files to recordings: one module for each data set."""

@@ -1,0 +1,1 @@
+"""Decoders behind one interface. They know no protocol."""

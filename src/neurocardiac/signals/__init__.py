@@ -1,0 +1,1 @@
+"""Arrays to arrays: filters, spectra, beats, heart-rate variability and leads. No I/O."""
