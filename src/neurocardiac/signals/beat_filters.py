@@ -43,3 +43,9 @@ def around(signal: Floats, centres: Integers, before: int, after: int, step: int
     """Gather the samples near each centre: (centres, offsets), NaN beyond the signal's ends."""
     padded = np.concatenate([np.full(before, np.nan), signal, np.full(after + 1, np.nan)])
     return sliding_window_view(padded, before + after + 1)[centres, ::step]
+
+
+def row_quantile(rows: Floats, share: float) -> Floats:
+    """Take the value at a share of each row's sorted non-NaN values; NaN for a row of none."""
+    ranks = (share * np.count_nonzero(~np.isnan(rows), axis=1)).astype(np.intp)
+    return np.take_along_axis(np.sort(rows, axis=1), ranks[:, None], axis=1)[:, 0]
