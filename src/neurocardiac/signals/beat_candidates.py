@@ -43,9 +43,7 @@ class Trace:
     @cached_property
     def smooth(self) -> Floats:
         """The lead averaged over one cycle of 50 Hz and one of 60 Hz, which cancels either."""
-        cycle_50, cycle_60 = self.count(1 / 50), self.count(1 / 60)
-        sums = moving_sum(moving_sum(self.raw, cycle_50), cycle_60)
-        return centred(sums / (cycle_50 * cycle_60), len(self.raw))
+        return self._average_twice(self.raw, 1 / 50, 1 / 60)
 
     @cached_property
     def slope(self) -> Floats:
@@ -55,14 +53,13 @@ class Trace:
 
     @cached_property
     def envelope(self) -> Floats:
-        """The running RMS, up to a factor, of the second difference: a band of about 10-25 Hz.
+        """The running RMS of the second difference, which passes a band of about 10-25 Hz.
 
         A T wave can be taller than the QRS and as steep, but it is far less sharply curved.
         """
         lag = self.count(DIFFERENCE_LAG)
         energy = np.square(self.slope[lag:] - self.slope[:-lag])
-        energy = moving_sum(moving_sum(energy, self.count(0.08)), self.count(0.04))
-        return centred(np.sqrt(energy), len(self.raw))
+        return np.sqrt(self._average_twice(energy, 0.08, 0.04))
 
     def background(self, centres: Integers, before: float, after: float, step: float) -> Floats:
         """The envelope's lower quartile around each centre: its height between the beats."""
@@ -74,6 +71,10 @@ class Trace:
         slopes = self.near(self.slope, centres, seconds, SHAPE_STEP)
         shapes: Floats = slopes - slopes.mean(axis=1, keepdims=True)
         return shapes
+
+    def _average_twice(self, signal: Floats, first: float, second: float) -> Floats:
+        sums = moving_sum(moving_sum(signal, self.count(first)), self.count(second))
+        return centred(sums / (self.count(first) * self.count(second)), len(self.raw))
 
 
 @dataclass(frozen=True)
@@ -91,6 +92,15 @@ class Candidates:
     lean: Floats
     """From −1 for a complex that lies wholly below the baseline to 1 for one wholly above."""
 
+    @property
+    def preference(self) -> Floats:
+        """Positive if the top makes the better fiducial point, negative if the bottom does.
+
+        The earlier one wins unless the later is twice its size, as R comes before S.
+        """
+        preference: Floats = self.lean + np.sign(self.bottom - self.top) / 3
+        return preference
+
     def apex(self, direction: Floats) -> Integers:
         """The top where `direction` is positive, the bottom where negative, else the earlier."""
         earlier = np.minimum(self.top, self.bottom)
@@ -100,10 +110,8 @@ class Candidates:
 def find_candidates(trace: Trace) -> Candidates:
     """Find the peaks of the envelope that nothing exceeds within the refractory period."""
     centres = _dominant_peaks(trace.envelope, trace.count(REFRACTORY))
+    centres = centres[_rises_above_rounding(trace, centres)]
     complexes = trace.near(trace.smooth, centres, QRS_HALF_WIDTH)
-    measurable = _rises_above_rounding(complexes, trace.near(trace.raw, centres, QRS_HALF_WIDTH))
-    centres, complexes = centres[measurable], complexes[measurable]
-
     baseline = row_quantile(trace.near(trace.smooth, centres, 0.15, SHAPE_STEP), 0.5)
     highest, lowest = complexes.max(axis=1), complexes.min(axis=1)
     starts = centres - trace.count(QRS_HALF_WIDTH)
@@ -121,8 +129,8 @@ def likeness(first: Floats, second: Floats) -> Floats:
 
     It is 1 for equal waveforms, 0.8 if one is twice the other, and 0 if either holds NaN.
     """
-    power = np.square(first).sum(axis=-1) + np.square(second).sum(axis=-1)
-    product = 2 * (first * second).sum(axis=-1)
+    power = np.vecdot(first, first) + np.vecdot(second, second)
+    product = 2 * np.vecdot(first, second)
     alike: Floats = np.divide(product, power, out=np.zeros_like(power), where=power > 0)
     return alike
 
@@ -136,14 +144,15 @@ def _dominant_peaks(envelope: Floats, reach: int) -> Integers:
     return peaks[(heights > crest[peaks]) & (heights >= crest[peaks + reach + 1])]
 
 
-def _rises_above_rounding(smooth: Floats, raw: Floats) -> Mask:
-    """Tell deflections from the artefacts of digitising, given (candidates, offsets) of each.
+def _rises_above_rounding(trace: Trace, centres: Integers) -> Mask:
+    """Tell deflections from the artefacts of digitising.
 
     Every later test is a ratio, and against a silent background these would pass: a flat lead that
     flickers in its last bit, and the residue that is left when pure mains is cancelled.
     """
-    levels = 1 + np.count_nonzero(np.diff(np.sort(raw, axis=1), axis=1), axis=1)
-    measurable: Mask = (levels > 3) & (np.ptp(smooth, axis=1) > 0.02 * np.ptp(raw, axis=1))
+    values = np.sort(trace.near(trace.raw, centres, QRS_HALF_WIDTH), axis=1)
+    levels, swing = 1 + np.count_nonzero(np.diff(values), axis=1), values[:, -1] - values[:, 0]
+    measurable: Mask = (levels > 4) & (trace.envelope[centres] > swing / 50)
     return measurable
 
 

@@ -43,12 +43,15 @@ MIN_SFREQ = 100.0
 BLOCK = 300.0
 """A long signal is taken in blocks of this length, which bounds memory and changes no beat."""
 
-STANDS_OUT = 5.0
-"""Height over background that the peaks of Gaussian noise stay below: they average 2 to 3."""
+# Heights of a peak over the envelope's background. Those of steady noise average 2 to 3.
 FAINT = 3.0
-"""Height over background that will do if the waveform or the rhythm also speaks for a beat."""
-ALIKE = 0.8
-"""The `likeness` above which two complexes are of one kind."""
+STANDS_OUT = 5.0
+BEYOND_DOUBT = 10.0
+
+# Levels of `likeness`. Over half a second, two peaks of broadband noise reach about 0.6.
+SIMILAR_SHAPE = 0.7
+SAME_SHAPE = 0.9
+SAME_QRS = 0.8
 
 
 class Beats(NamedTuple):
@@ -135,59 +138,71 @@ def _neighbours(candidates: Candidates, sfreq: float) -> _Neighbours:
 
 
 def _is_beat(trace: Trace, candidates: Candidates, neighbours: _Neighbours) -> Mask:
-    """Judge each candidate by its height, its place in the rhythm and its shape."""
+    """Judge each candidate by its height and its place in the rhythm, and in doubt by its shape."""
     height, lag = candidates.height, neighbours.lag
     background = trace.background(candidates.centre, LOOK_BACK, LOOK_AHEAD, step=0.05)
     background_nearby = trace.background(candidates.centre, 0.5, 0.5, step=0.025)
-    # The third highest peak is a typical beat despite two artefacts, unless a pause leaves only two.
+    # The third highest peak is a beat despite two artefacts, unless a pause leaves only two beats.
     ranked = np.sort(neighbours.height, axis=1)
     typical = np.maximum(ranked[:, -3], ranked[:, -2] / 2)
 
-    # The rhythm of the tall peaks, which is NaN where there is only one.
-    tall_lags = np.where(neighbours.height > typical[:, None] / 2, lag, np.nan)
-    period = row_quantile(np.diff(np.sort(tall_lags, axis=1), axis=1), 0.5)
-    since = np.where(tall_lags < 0, -tall_lags, LOOK_BACK).min(axis=1)
-    until = np.where(tall_lags > 0, tall_lags, LOOK_AHEAD).min(axis=1)
+    # The rhythm of the tall peaks. The period is NaN where there is only one.
+    tall = neighbours.height > typical[:, None] / 2
+    period = row_quantile(np.diff(np.sort(np.where(tall, lag, np.nan))), 0.5)
+    since = np.where(tall & (lag < 0), -lag, LOOK_BACK).min(axis=1)
+    until = np.where(tall & (lag > 0), lag, LOOK_AHEAD).min(axis=1)
+    overdue = (since + until > 1.5 * period) & (np.minimum(since, until) > period / 2)
+    intruding = since + until < 1.3 * period
 
     # A T wave follows its QRS within 0.4 s, and a P wave leads it by less than 0.3 s.
-    beside_qrs = (lag > -0.4) & (lag < 0.3) & (neighbours.height > 2 * height[:, None])
+    p_or_t = ((lag > -0.4) & (lag < 0.3) & (neighbours.height > 2 * height[:, None])).any(axis=1)
     distinct = (height > typical / 2) | (height > STANDS_OUT * background_nearby)
-    overdue = (since + until > 1.5 * period) & (np.minimum(since, until) > period / 2)
-    plausible = (height > typical / 6) & (
-        (distinct & ~beside_qrs.any(axis=1)) | (overdue & (height > FAINT * background))
+    beat: Mask = (
+        (typical > FAINT * background)
+        & (height > typical / 6)
+        & ((distinct & ~p_or_t) | (overdue & (height > FAINT * background)))
     )
 
-    # A fast or noisy heart hardly stands out, but its waveform repeats, as that of noise does not.
-    beat: Mask = plausible & (typical > STANDS_OUT * background)
-    faint = plausible & ~beat & (typical > FAINT * background)
-    beat[faint] = _lookalikes(trace, candidates, neighbours, faint, 0.9) >= 3
-
-    # In a burst of noise, a peak of a shape of its own between two on-time beats is an artefact.
-    intruding = beat & (since + until < 1.3 * period) & (height < 10 * background_nearby)
-    beat[intruding] = _lookalikes(trace, candidates, neighbours, intruding, ALIKE) >= 1
+    # What tells a heart from noise of the same height is that its waveform repeats.
+    shapes = trace.shapes(candidates.apex(candidates.preference), 0.25)
+    faint = beat & (typical < STANDS_OUT * background)
+    beat[faint] = _lookalikes(shapes, neighbours, faint, SAME_SHAPE).sum(axis=1) >= 3
+    doubtful = beat & (height < BEYOND_DOUBT * background_nearby)
+    beat[doubtful] = _repeat_among(shapes, neighbours, tall, doubtful)
+    intruding &= beat & doubtful
+    beat[intruding] = _lookalikes(shapes, neighbours, intruding, SIMILAR_SHAPE).any(axis=1)
     return beat
 
 
-def _lookalikes(
-    trace: Trace, candidates: Candidates, neighbours: _Neighbours, asked: Mask, threshold: float
-) -> Integers:
-    """Count, for each candidate `asked`, the neighbours whose `likeness` exceeds `threshold`."""
-    if not asked.any():
-        return np.empty(0, np.intp)
-    shapes = trace.shapes(candidates.apex(candidates.lean), 0.25)
-    alike = likeness(shapes[asked, None], shapes[neighbours.number[asked]]) > threshold
-    counts: Integers = np.count_nonzero(alike & (np.abs(neighbours.lag[asked]) > 0), axis=1)
-    return counts
+def _lookalikes(shapes: Floats, neighbours: _Neighbours, asked: Mask, threshold: float) -> Mask:
+    """Mark the neighbours that look like each candidate `asked`: (asked, slots)."""
+    alike: Mask = np.abs(neighbours.lag[asked]) > 0
+    rows, others = np.nonzero(alike)[0], neighbours.number[asked][alike]
+    alike[alike.copy()] = likeness(shapes[asked][rows], shapes[others]) > threshold
+    return alike
+
+
+def _repeat_among(shapes: Floats, neighbours: _Neighbours, tall: Mask, asked: Mask) -> Mask:
+    """Say of each candidate `asked` whether a tall neighbour repeats an earlier peak: (asked,)."""
+    # The look-back is shared out between the two steps, so that neither reaches beyond it.
+    step = LOOK_BACK / 2
+    witnesses, numbers = (tall & (neighbours.lag > -step))[asked], neighbours.number[asked]
+    repeats = np.isin(np.arange(len(shapes)), numbers[witnesses])
+    earlier = (neighbours.lag[repeats] > -step) & (neighbours.lag[repeats] < 0)
+    alike = _lookalikes(shapes, neighbours, repeats, SIMILAR_SHAPE)
+    repeats[repeats.copy()] = (alike & earlier).any(axis=1)
+    found: Mask = (witnesses & repeats[numbers]).any(axis=1)
+    return found
 
 
 def _polarity(candidates: Candidates, neighbours: _Neighbours) -> Floats:
     """Choose the top (positive) or the bottom (negative) of each complex as its fiducial point.
 
-    Where R and S are about equally large, taking the larger would hop between them with the breath
-    and add their distance to RMSSD. So the neighbours vote, unless one side is twice the other.
+    Left to itself, a complex near the tipping point would hop between R and S with the breath and
+    add their distance to RMSSD. So its neighbours vote, unless one side is three times the other.
     """
-    vote = (candidates.lean[neighbours.number] * np.square(neighbours.height)).sum(axis=1)
-    return np.where(np.abs(candidates.lean) > 1 / 3, candidates.lean, vote)
+    vote = (candidates.preference[neighbours.number] * np.square(neighbours.height)).sum(axis=1)
+    return np.where(np.abs(candidates.lean) > 1 / 2, candidates.lean, vote)
 
 
 def _trust(trace: Trace, beats: Integers) -> Mask:
@@ -202,6 +217,6 @@ def _trust(trace: Trace, beats: Integers) -> Mask:
     trusted[1:] = (
         (np.diff(beats) <= LONGEST_INTERVAL * trace.sfreq)
         & (np.diff(missing_so_far) == 0)
-        & (likeness(shapes[1:], shapes[:-1]) > ALIKE)
+        & (likeness(shapes[1:], shapes[:-1]) > SAME_QRS)
     )
     return trusted
