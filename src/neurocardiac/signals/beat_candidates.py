@@ -112,7 +112,9 @@ def find_candidates(trace: Trace) -> Candidates:
     centres = _dominant_peaks(trace.envelope, trace.count(REFRACTORY))
     centres = centres[_rises_above_rounding(trace, centres)]
     complexes = trace.near(trace.smooth, centres, QRS_HALF_WIDTH)
-    baseline = row_quantile(trace.near(trace.smooth, centres, 0.15, SHAPE_STEP), 0.5)
+    # The mean of the upper and the lower median, so that negating the lead exactly negates it.
+    surroundings = trace.near(trace.smooth, centres, 0.15, SHAPE_STEP)
+    baseline = (row_quantile(surroundings, 0.5) - row_quantile(-surroundings, 0.5)) / 2
     highest, lowest = complexes.max(axis=1), complexes.min(axis=1)
     starts = centres - trace.count(QRS_HALF_WIDTH)
     return Candidates(

@@ -100,7 +100,7 @@ def find_beats(ecg: ArrayLike, sfreq: float) -> Beats:
         trace = Trace(raw, sfreq)
         beats = _locate_beats(trace)
         inside = (first + beats >= start) & (first + beats < start + block)
-        samples.append(first + beats[inside])
+        samples.append(first + beats[inside].astype(np.int64))
         trusted.append(_trust(trace, beats)[inside])
     return Beats(np.concatenate(samples), np.concatenate(trusted))
 
@@ -191,8 +191,7 @@ def _repeat_among(shapes: Floats, neighbours: _Neighbours, tall: Mask, asked: Ma
     earlier = (neighbours.lag[repeats] > -step) & (neighbours.lag[repeats] < 0)
     alike = _lookalikes(shapes, neighbours, repeats, SIMILAR_SHAPE)
     repeats[repeats.copy()] = (alike & earlier).any(axis=1)
-    found: Mask = (witnesses & repeats[numbers]).any(axis=1)
-    return found
+    return np.count_nonzero(witnesses & repeats[numbers], axis=1) > 0
 
 
 def _polarity(candidates: Candidates, neighbours: _Neighbours) -> Floats:
