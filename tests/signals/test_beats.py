@@ -250,6 +250,21 @@ def test_mit_bih_accuracy_whichever_way_up(real_data):
     assert np.mean(list(scores.values())) > 0.98  # sleepecg: 0.962; NeuroKit: 0.943
 
 
+def test_hrv_from_the_signal_equals_hrv_from_the_annotations(real_data):
+    samples, trusted = find_beats(read_leads(real_data / "mitdb/100")[0], 360)
+    marks = wfdb.read_annotations(real_data / "mitdb/100.atr")
+    is_beat = np.isin(marks.symbol, ["N", "A", "V"])
+    normal = np.array(marks.symbol)[is_beat] == "N"
+    starts = np.arange(0, 1680, 120.0)
+    ours = hrv_in_contexts(samples / 360, trusted, starts, starts + 120)
+    annotated = hrv_in_contexts(
+        marks.sample[is_beat] / 360, normal & np.roll(normal, 1), starts, starts + 120
+    )
+    np.testing.assert_allclose(ours.heart_rate, annotated.heart_rate, rtol=0.002)
+    np.testing.assert_allclose(ours.sdnn, annotated.sdnn, rtol=0.05)
+    np.testing.assert_allclose(ours.rmssd, annotated.rmssd, rtol=0.05)
+
+
 @pytest.mark.parametrize("record", ["108", "203"])
 def test_the_reach_holds_on_noisy_and_irregular_records(real_data, record):
     for lead in read_leads(real_data / "mitdb" / record):

@@ -58,7 +58,7 @@ class Beats(NamedTuple):
     """The beats of one lead in time order. Both fields are (beats,)."""
 
     samples: NDArray[np.int64]
-    """The sample index of each R peak, or of the S or Q wave in a lead where that dominates."""
+    """The sample index of each R peak, or of the S wave where that is over twice as large."""
     trusted: Mask
     """Whether the interval that ends at the beat is fit for HRV: it lasts at most 2 s, holds no
     NaN, and joins two complexes of the same shape. Never true of the first beat."""
@@ -169,6 +169,7 @@ def _is_beat(trace: Trace, candidates: Candidates, neighbours: _Neighbours) -> M
     beat[faint] = _lookalikes(shapes, neighbours, faint, SAME_SHAPE).sum(axis=1) >= 3
     doubtful = beat & (height < BEYOND_DOUBT * background_nearby)
     beat[doubtful] = _repeat_among(shapes, neighbours, tall, doubtful)
+    # Amid noise, a peak between two on-time beats is an artefact unless it looks like another.
     intruding &= beat & doubtful
     beat[intruding] = _lookalikes(shapes, neighbours, intruding, SIMILAR_SHAPE).any(axis=1)
     return beat
@@ -176,9 +177,10 @@ def _is_beat(trace: Trace, candidates: Candidates, neighbours: _Neighbours) -> M
 
 def _lookalikes(shapes: Floats, neighbours: _Neighbours, asked: Mask, threshold: float) -> Mask:
     """Mark the neighbours that look like each candidate `asked`: (asked, slots)."""
-    alike: Mask = np.abs(neighbours.lag[asked]) > 0
-    rows, others = np.nonzero(alike)[0], neighbours.number[asked][alike]
-    alike[alike.copy()] = likeness(shapes[asked][rows], shapes[others]) > threshold
+    others = neighbours.number[asked]
+    pairs = np.nonzero(np.abs(neighbours.lag[asked]) > 0)  # neither itself nor a spare slot
+    alike = np.zeros(others.shape, bool)
+    alike[pairs] = likeness(shapes[asked][pairs[0]], shapes[others[pairs]]) > threshold
     return alike
 
 
@@ -187,11 +189,11 @@ def _repeat_among(shapes: Floats, neighbours: _Neighbours, tall: Mask, asked: Ma
     # The look-back is shared out between the two steps, so that neither reaches beyond it.
     step = LOOK_BACK / 2
     witnesses, numbers = (tall & (neighbours.lag > -step))[asked], neighbours.number[asked]
-    repeats = np.isin(np.arange(len(shapes)), numbers[witnesses])
-    earlier = (neighbours.lag[repeats] > -step) & (neighbours.lag[repeats] < 0)
-    alike = _lookalikes(shapes, neighbours, repeats, SIMILAR_SHAPE)
-    repeats[repeats.copy()] = (alike & earlier).any(axis=1)
-    return np.count_nonzero(witnesses & repeats[numbers], axis=1) > 0
+    called = np.isin(np.arange(len(shapes)), numbers[witnesses])
+    earlier = (neighbours.lag[called] > -step) & (neighbours.lag[called] < 0)
+    repeats = np.zeros(len(shapes), bool)
+    repeats[called] = (_lookalikes(shapes, neighbours, called, SIMILAR_SHAPE) & earlier).any(axis=1)
+    return np.asarray((witnesses & repeats[numbers]).any(axis=1))
 
 
 def _polarity(candidates: Candidates, neighbours: _Neighbours) -> Floats:
