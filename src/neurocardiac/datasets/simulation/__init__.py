@@ -1,0 +1,1 @@
+"""Seeded cohorts with a known workload effect, written as the public data sets lie on disk."""

@@ -1,0 +1,20 @@
+"""The per-subject job that writes a simulated subject's folder."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from tqdm import tqdm
+
+from neurocardiac.atomic import written_whole
+from neurocardiac.config.datasets import Simulated
+from neurocardiac.datasets import reader_of
+from neurocardiac.datasets.recording import Recording
+from neurocardiac.seeds import seed_for
+
+
+def simulate_subject(
+    dataset: str, recordings: Sequence[Recording], settings: Simulated, seed: int, folder: Path
+) -> None:
+    with written_whole(folder) as draft:
+        for recording in tqdm(recordings, desc="simulating", unit="recording"):
+            reader_of(settings).write_recording(recording, settings, seed_for(seed, dataset), draft)

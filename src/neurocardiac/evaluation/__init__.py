@@ -1,0 +1,1 @@
+"""Runs folds, and turns their predictions into scores, intervals, tests and explanations."""

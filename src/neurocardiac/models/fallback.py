@@ -1,0 +1,61 @@
+"""Decodes from EEG alone wherever the ECG gives no HRV."""
+
+from collections.abc import Iterator
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin, clone
+
+from neurocardiac.arrays import Floats, Integers, Mask
+
+
+class WithFallback(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+    """Two copies of `estimator`: one on every column, and one without the `optional` columns.
+
+    The second serves the windows whose optional columns are NaN. Nothing is imputed, so no model
+    can learn a class from HRV being absent. With `fallback=False` it is fitted only if the
+    complete windows lack a class.
+    """
+
+    def __init__(self, estimator: Any, optional: tuple[int, ...] = (), fallback: bool = True):
+        self.estimator = estimator
+        self.optional = optional
+        self.fallback = fallback
+
+    def fit(self, X: Floats, y: Integers) -> Self:
+        X, y = np.asarray(X), np.asarray(y)
+        self.classes_, self.n_features_in_ = np.unique(y), X.shape[1]
+        complete = self._complete(X)
+        self.full_ = self.reduced_ = None
+        if len(np.unique(y[complete])) == len(self.classes_):
+            self.full_ = clone(self.estimator).fit(X[complete], y[complete])
+        if self.optional and (self.fallback or self.full_ is None):
+            self.reduced_ = clone(self.estimator).fit(np.delete(X, self.optional, axis=1), y)
+        return self
+
+    def falls_back(self, X: Floats) -> Mask:
+        """Which windows the model without the optional columns decodes."""
+        return ~self._complete(X) | (self.full_ is None)
+
+    def routes(self, X: Floats) -> Iterator[tuple[Any, Mask, Integers]]:
+        """Each fitted copy that `X` needs, with the rows and columns that it reads."""
+        reduced, columns = self.falls_back(X), np.arange(X.shape[1])
+        if not reduced.all():
+            yield self.full_, ~reduced, columns
+        if reduced.any():
+            yield self.reduced_, reduced, np.delete(columns, self.optional)
+
+    def predict_proba(self, X: Floats) -> Floats:
+        X = np.asarray(X)
+        probabilities = np.empty((len(X), len(self.classes_)))
+        for estimator, rows, columns in self.routes(X):
+            probabilities[rows] = estimator.predict_proba(X[np.ix_(rows, columns)])
+        return probabilities
+
+    def predict(self, X: Floats) -> Integers:
+        predicted: Integers = self.classes_[self.predict_proba(X).argmax(axis=1)]
+        return predicted
+
+    def _complete(self, X: Floats) -> Mask:
+        complete: Mask = ~np.isnan(X[:, list(self.optional)]).any(axis=1)
+        return complete

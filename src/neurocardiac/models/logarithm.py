@@ -1,0 +1,24 @@
+"""Puts powers and variabilities, which vary by factors, on a scale where they vary by sums."""
+
+from typing import Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, TransformerMixin
+
+from neurocardiac.arrays import Floats
+
+
+class Logarithm(TransformerMixin, BaseEstimator):  # type: ignore[misc]
+    """The logarithm of each feature that is never negative in training; the rest pass through.
+
+    Values below the least positive one of training are raised to it, so zero stays finite.
+    """
+
+    def fit(self, X: Floats, y: object = None) -> Self:
+        least_positive = np.min(X, axis=0, where=X > 0, initial=np.inf)
+        self.logged_ = np.isfinite(least_positive) & ~(X < 0).any(axis=0)
+        self.floor_ = np.where(self.logged_, least_positive, 1.0)
+        return self
+
+    def transform(self, X: Floats) -> Floats:
+        return np.where(self.logged_, np.log(np.maximum(X, self.floor_), dtype=float), X)

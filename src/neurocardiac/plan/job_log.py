@@ -1,0 +1,34 @@
+"""The wrapper around every job: output goes to its log, and bad input ends without a traceback."""
+
+import errno
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from neurocardiac.errors import InputError
+
+_MARK = "\nerror: "
+
+
+@contextmanager
+def logged(log: str) -> Iterator[None]:
+    os.environ["TQDM_MININTERVAL"] = "10"
+    with Path(log).open("w") as file:
+        for stream in (sys.stdout, sys.stderr):
+            os.dup2(file.fileno(), stream.fileno())
+    try:
+        yield
+    except InputError as error:
+        sys.exit(f"{_MARK}{error}")
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+            raise
+        sys.exit(f"{_MARK}The disk or quota is full. Free some space, then run the same command.")
+
+
+def explained_error(log: Path) -> str | None:
+    """The message with which a job gave up on its input, if it did."""
+    text = log.read_text(errors="replace") if log.is_file() else ""
+    return text.rpartition(_MARK)[2].strip() if _MARK in text else None

@@ -1,0 +1,70 @@
+"""The jobs of one rule, and the functions through which Snakemake looks them up."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from neurocardiac.errors import InputError
+from neurocardiac.plan.digests import digest, path_name
+
+CHANGED_WHILE_QUEUED = (
+    "The config or the raw data changed after this job was submitted, so it would not compute "
+    "what its name says. Restore them or keep the change, then run the same command again."
+)
+
+
+@dataclass(frozen=True)
+class Job:
+    rule: str
+    names: Mapping[str, str]
+    digest: str
+    output: Path
+    log: Path
+    inputs: Mapping[str, Sequence[Path]]
+    arguments: Mapping[str, Any]
+
+
+class Stage:
+    def __init__(self, rule: str, root: Path, pattern: str, suffix: str = "") -> None:
+        """`pattern` is a job's path under `work/` and `logs/`, less its digest."""
+        self.rule = rule
+        self.output = f"{root}/work/{pattern}-{{digest}}{suffix}"
+        self.log = f"{root}/logs/{pattern}-{{digest}}.log"
+        self.benchmark = f"{root}/logs/{pattern}-{{digest}}.tsv"
+        self._wildcards = [*re.findall(r"\{(\w+)\}", pattern), "digest"]
+        self._jobs: dict[tuple[str, ...], Job] = {}
+
+    def add(
+        self,
+        names: Mapping[str, str],
+        depends_on: Sequence[object],
+        inputs: Mapping[str, Sequence[Path]],
+        **arguments: Any,
+    ) -> Job:
+        wildcards = {key: path_name(name) for key, name in names.items()}
+        wildcards["digest"] = own = digest(self.rule, names, *depends_on)
+        output, log = (Path(path.format_map(wildcards)) for path in (self.output, self.log))
+        job = Job(self.rule, names, own, output, log, inputs, arguments)
+        return self._jobs.setdefault(tuple(wildcards[key] for key in self._wildcards), job)
+
+    @property
+    def jobs(self) -> list[Job]:
+        return list(self._jobs.values())
+
+    @property
+    def outputs(self) -> list[str]:
+        return [str(job.output) for job in self._jobs.values()]
+
+    def input(self, name: str) -> Callable[[Any], list[str]]:
+        return lambda wildcards: list(map(str, self._find(wildcards).inputs[name]))
+
+    def arguments(self, wildcards: Any) -> dict[str, Any]:
+        return dict(self._find(wildcards).arguments)
+
+    def _find(self, wildcards: Any) -> Job:
+        try:
+            return self._jobs[tuple(wildcards[key] for key in self._wildcards)]
+        except KeyError:
+            raise InputError(CHANGED_WHILE_QUEUED) from None

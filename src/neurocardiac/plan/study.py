@@ -1,0 +1,105 @@
+"""Every job of a study."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from importlib.metadata import version
+from itertools import combinations
+from pathlib import Path
+from typing import Any
+
+from neurocardiac.config.experiments import resolve_experiments
+from neurocardiac.config.study import Study
+from neurocardiac.plan.digests import REVISIONS
+from neurocardiac.plan.experiments import plan_experiment
+from neurocardiac.plan.stage import Job
+from neurocardiac.plan.stages import Stages
+from neurocardiac.plan.subjects import DatasetPlan
+from neurocardiac.report.facts import StudyFacts
+
+
+class Plan:
+    """Lists the data sets and names the jobs. It opens no signal file and writes nothing."""
+
+    def __init__(self, study: Study) -> None:
+        self.study = study
+        self.root = study.results / study.study
+        self.stages = Stages(self.root)
+        self.experiments = resolve_experiments(study)
+        used = dict.fromkeys(name for own in self.experiments.values() for name in own.datasets)
+        self.datasets = {name: DatasetPlan(name, study, self.stages) for name in used}
+        self.outputs = [
+            plan_experiment(experiment, self.datasets, study.statistics, self.stages)
+            for experiment in self.experiments.values()
+        ]
+        self.gather = self._plan_gather()
+        self.report = self._plan_report(self._plan_descriptions())
+
+    @property
+    def prediction_files(self) -> list[Path]:
+        return [self.root / "experiments" / name / "predictions.csv" for name in self.experiments]
+
+    def _pairs(self) -> list[tuple[str, str]]:
+        if self.study.statistics.compare is not None:
+            return list(self.study.statistics.compare)
+        return [
+            (one.name, other.name)
+            for one, other in combinations(self.experiments.values(), 2)
+            if (one.dataset, set(one.scored_tasks)) == (other.dataset, set(other.scored_tasks))
+            # Only within an ablation are its windows the same, which is its whole point.
+            and one.ablation_of == other.ablation_of
+        ]
+
+    def _plan_gather(self) -> Job:
+        inputs = {
+            "designs": [own.design for own in self.outputs],
+            "folds": [fold for own in self.outputs for fold in own.folds],
+            "nulls": [null for own in self.outputs for null in own.nulls],
+            "cohorts": [job.output for job in self.stages.join_cohort.jobs],
+        }
+        statistics, pairs = self.study.statistics, self._pairs()
+        upstream = [path.name for paths in inputs.values() for path in paths]
+        settings = [statistics.confidence, statistics.bootstrap, pairs]
+        return self.stages.gather.add(
+            {},
+            [version("neurocardiac"), REVISIONS["metrics"], upstream, settings],
+            inputs,
+            outputs=self.outputs,
+            sources=[own.source(tuple(own.cohorts)) for own in self.datasets.values()],
+            statistics=statistics,
+            pairs=pairs,
+        )
+
+    def _plan_descriptions(self) -> dict[str, Job]:
+        statistics, seed = self.study.statistics, self.study.seed
+        jobs = {}
+        for name, dataset in self.datasets.items() if statistics.describe else ():
+            source = dataset.source(tuple(sorted(dataset.cohorts)))
+            jobs[name] = self.stages.describe_features.add(
+                {"dataset": name},
+                [
+                    [REVISIONS["description"], seed, statistics.confidence, statistics.bootstrap],
+                    [source.classes, source.warm_up, [i.name for i in source.indexes.values()]],
+                ],
+                {"cohorts": list(source.indexes.values())},
+                source=source,
+                statistics=statistics,
+                seed=seed,
+            )
+        return jobs
+
+    def _plan_report(self, descriptions: Mapping[str, Job]) -> Job:
+        listings = {
+            name: replace(own.listing, recordings=()) for name, own in self.datasets.items()
+        }
+        benchmarks = [(job.rule, job.log.with_suffix(".tsv")) for job in self.stages.jobs]
+        facts = StudyFacts(self.study, self.experiments, listings, benchmarks)
+        folders = {name: job.output for name, job in descriptions.items()}
+        shown: list[Any] = [facts.settings, [vars(listing) for listing in listings.values()]]
+        return self.stages.report.add(
+            {},
+            [self.gather.digest, [folder.name for folder in folders.values()], shown],
+            {"descriptions": list(folders.values())},
+            facts=facts,
+            gathered=self.gather.output,
+            descriptions=folders,
+        )

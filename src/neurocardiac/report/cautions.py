@@ -1,0 +1,115 @@
+"""Everything that a reader must know before quoting a score, in plain words."""
+
+from collections.abc import Iterable, Iterator
+from math import exp, log
+
+from neurocardiac.report.stored import Results
+
+_LEAKY_NULL_MARGIN = 0.05
+_FEW_SUBJECTS = 10
+
+
+def banners(results: Results) -> Iterator[str]:
+    """What makes every number on the page something other than a finding."""
+    if results.facts.incomplete:
+        yield f"Incomplete. {results.facts.incomplete} Do not quote these numbers."
+    if simulated := results.facts.simulated:
+        yield (
+            f"Simulated data: {listed(simulated)}. Results on simulated data show that the "
+            "pipeline works, and say nothing about people."
+        )
+
+
+def cautions(results: Results) -> Iterator[str]:
+    yield from _leaks(results)
+    for name, listing in results.facts.listings.items():
+        yield from (f"{name}: {warning}" for warning in listing.warnings)
+    yield from _missing_subjects(results)
+    yield from _missing_signal(results)
+    yield from _weak_statistics(results)
+
+
+def listed(names: Iterable[str], most: int = 8) -> str:
+    names = list(names)
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
+
+
+def _leaks(results: Results) -> Iterator[str]:
+    nulls = results.by_experiment("null")
+    for name, row in results.headline.iterrows():
+        error = nulls[name]["balanced_accuracy"].sem() if name in nulls else 0
+        inflated = row["null_mean"] - row["chance"] > max(_LEAKY_NULL_MARGIN, 3 * error)
+        evidence = (
+            f" With the labels exchanged at random it still scores {row['null_mean']:.3f}, where "
+            f"chance is {row['chance']:.3f}."
+            if inflated
+            else ""
+        )
+        shared = row["independence"] == "same-recording"
+        if results.facts.experiments[name].protocol.leaks_by_design and shared or inflated:
+            cause = (
+                "It is tested on recordings that it learnt from, so the model can score by recognising the recording."
+                if shared
+                else ""
+            )
+            yield (
+                f"{name}: this split leaks. {cause}{evidence} Its score is no evidence that "
+                "workload was decoded."
+            )
+        elif shared:
+            yield (
+                f"{name} is tested on other parts of recordings that it learnt from. Judge its "
+                "score against its permutation null, not against chance."
+            )
+
+
+def _missing_subjects(results: Results) -> Iterator[str]:
+    subjects = results.tables["subject_scores"]
+    missing = subjects[subjects["note"] != ""]
+    cases: dict[tuple[str, str], list[str]] = {}
+    for (experiment, note), rows in missing.groupby(["experiment", "note"], sort=False):
+        cases.setdefault((listed(rows["subject"]), note), []).append(experiment)
+    for (who, note), experiments in cases.items():
+        yield f"Left out of the balanced accuracy of {listed(experiments)}: {who} ({note})."
+
+
+def _missing_signal(results: Results) -> Iterator[str]:
+    quality = results.tables["quality"]
+    for (dataset, group), rows in quality.groupby(["dataset", "group"], sort=False):
+        by_recording = rows.groupby("recording").sum(numeric_only=True)
+        unusable = by_recording[by_recording["usable"] == 0]
+        short = unusable["windows"] == unusable["warm_up"]
+        silent = ~short & (unusable["no_heartbeat"] > 0)
+        for chosen, what in (
+            (silent, "no heartbeat was found in {}. A fused model decodes these from EEG alone"),
+            (~short & ~silent, f"{group} is unusable throughout {{}}"),
+            (short & (group == quality["group"].iloc[0]), "no window of {} outlasts the warm-up"),
+        ):
+            if chosen.any():
+                yield f"{dataset}: {what.replace('{}', listed(unusable.index[chosen]))}."
+
+
+def _weak_statistics(results: Results) -> Iterator[str]:
+    headline = results.headline
+    if conditional := list(headline.index[headline["interval"] == "conditional"]):
+        yield (
+            f"The intervals of {listed(conditional)} are conditional on the fitted models, and "
+            "may be too narrow: too few permutations were run to measure how the folds depend "
+            "on one another."
+        )
+    if few := list(headline.index[headline["n_subjects"] < _FEW_SUBJECTS]):
+        yield f"Fewer than {_FEW_SUBJECTS} subjects are scored in {listed(few)}: intervals are rough."
+    for design in results.tables["designs"].itertuples():
+        permutations = headline.at[design.experiment, "n_permutations"]
+        if permutations and design.log_labellings < log(permutations + 1):
+            labellings = round(exp(design.log_labellings))
+            yield (
+                f"{design.experiment}: its label blocks can be arranged in only {labellings} "
+                f"ways, so no p-value much below {1 / labellings:.2g} is possible."
+            )
+        alpha = headline.at[design.experiment, "alpha"]
+        if design.calibration_share < 0.9 * alpha:
+            yield (
+                f"{design.experiment}: calibration got {design.calibration_share:.0%} of the "
+                f"target and not {alpha:.0%}, since it takes as many windows of each class."
+            )

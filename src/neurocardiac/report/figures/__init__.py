@@ -1,0 +1,1 @@
+"""The report's figures. A caption says what is plotted, and claims no finding."""

@@ -1,0 +1,37 @@
+"""The gather job: writes the study's CSV files, and keeps its tables for the report."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from neurocardiac.config.study import Statistics
+from neurocardiac.evaluation.outputs import ExperimentOutputs
+from neurocardiac.evaluation.results import gather_results
+from neurocardiac.report.spreadsheets import write_csv
+from neurocardiac.report.stamps import stamped
+from neurocardiac.windows.source import Source
+
+_EXPORTS = {
+    "scores": "scores.csv",
+    "subject_scores": "subject-scores.csv",
+    "comparisons": "comparisons.csv",
+}
+
+
+def gather(
+    outputs: Sequence[ExperimentOutputs],
+    sources: Sequence[Source],
+    statistics: Statistics,
+    pairs: Sequence[tuple[str, str]],
+    folder: Path,
+    stamp: Path,
+) -> None:
+    with stamped(stamp) as kept:
+        tables, predictions = gather_results(outputs, sources, statistics, pairs)
+        for earlier in folder.glob("experiments/*/predictions.csv"):
+            earlier.unlink()  # One of a renamed experiment would pass for a current result.
+        for name, table in predictions.items():
+            write_csv(table, folder / "experiments" / name / "predictions.csv")
+        for name, file in _EXPORTS.items():
+            write_csv(tables[name], folder / file)
+        for name, table in tables.items():
+            table.to_parquet(kept / f"{name}.parquet")

@@ -1,0 +1,1 @@
+"""Recordings to window tables: the grid, each feature group, their stores and the cohort."""

@@ -1,0 +1,19 @@
+"""Where an experiment's windows come from."""
+
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from neurocardiac.windows.grid import TIME_TOLERANCE
+
+
+class Source(NamedTuple):
+    dataset: str
+    classes: tuple[str, ...]
+    warm_up: float
+    """Windows that end sooner than this many seconds into a recording are left out."""
+    indexes: dict[str, Path]
+    """The cohort's index of each feature group."""
+
+    def warming_up(self, rows: Any) -> Any:
+        """Which of an index's rows are warm-up, as a boolean Series."""
+        return rows["elapsed"] < self.warm_up - TIME_TOLERANCE

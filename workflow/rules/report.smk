@@ -1,0 +1,46 @@
+# These outputs have fixed names. A stamp, named by digest, says which settings they came from.
+
+
+rule gather:
+    """Score every experiment, and compare them."""
+    input:
+        **plan.gather.inputs,
+    output:
+        scores=report(plan.root / "scores.csv", category="Tables"),
+        subjects=report(plan.root / "subject-scores.csv", category="Tables"),
+        comparisons=report(plan.root / "comparisons.csv", category="Tables"),
+        predictions=plan.prediction_files,
+        stamp=directory(plan.gather.output),
+    log:
+        plan.gather.log,
+    benchmark:
+        plan.gather.log.with_suffix(".tsv")
+    localrule: True
+    params:
+        job=dict(plan.gather.arguments),
+    script:
+        "../scripts/gather.py"
+
+
+rule report:
+    """The page, with its figures and tables as files."""
+    input:
+        **plan.report.inputs,
+        gathered=rules.gather.output.stamp,
+    output:
+        page=report(plan.root / "report.html", category="Report"),
+        figures=report(
+            directory(plan.root / "figures"), patterns=["{name}.svg"], category="Figures"
+        ),
+        tables=directory(plan.root / "tables"),
+        provenance=plan.root / "provenance.json",
+        stamp=directory(plan.report.output),
+    log:
+        plan.report.log,
+    benchmark:
+        plan.report.log.with_suffix(".tsv")
+    localrule: True
+    params:
+        job=dict(plan.report.arguments),
+    script:
+        "../scripts/report.py"
