@@ -12,7 +12,7 @@ BRIEF = {"epochs": 4, "batch_size": 8}
 SETTINGS = {
     **{scenario: BRIEF | {"head_rate": 3e-3, "bridge_rate": 1e-3} for scenario in "ABC"},
     "light-cnn": BRIEF | {"epochs": 3, "rate": 3e-4},
-    "transformer": BRIEF | {"epochs": 8},
+    "transformer": {"epochs": 8, "batch_size": 4, "rate": 3e-4},
 }
 
 
