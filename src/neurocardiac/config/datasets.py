@@ -6,7 +6,7 @@ from typing import Annotated, Literal, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from neurocardiac.config.base import Name, Settings, Text, Texts
-from neurocardiac.config.features import BandPower, Grid, Hrv
+from neurocardiac.config.features import BandPower, Grid, Hrv, Waveform
 
 
 class DatasetSettings(Settings):
@@ -33,10 +33,11 @@ class SignalDataset(DatasetSettings):
     windows: Grid = Field(Grid(), description="The window grid.")
     bandpower: BandPower | None = Field(BandPower(), description="EEG features; null for none.")
     hrv: Hrv | None = Field(Hrv(), description="HRV features; null for none, and no warm-up.")
+    waveform: Waveform | None = Field(Waveform(), description="The ECG for the deep models.")
 
     @property
     def groups(self) -> dict[str, object]:
-        offered = {"bandpower": self.bandpower, "hrv": self.hrv}
+        offered = {"bandpower": self.bandpower, "hrv": self.hrv, "waveform": self.waveform}
         return {group: [self.windows, own] for group, own in offered.items() if own}
 
     @property
@@ -76,15 +77,12 @@ class CogBci(SignalDataset, Stored):
     reader: Literal["cog-bci"]
 
 
-class Simulated(SignalDataset):
-    """A simulated cohort in COG-BCI's on-disk form."""
+class SimulatedCohort(SignalDataset):
+    """Keys of every simulated cohort."""
 
-    reader: Literal["simulated"]
     subjects: int = Field(6, ge=1, le=999, description="Number of subjects.")
     sessions: int = Field(2, ge=1, le=9, description="Sessions of each subject.")
     seconds: float = Field(60.0, ge=10, le=36_000, description="Length of each task.")
-    channels: int = Field(16, ge=8, le=63, description="EEG channels, beside one ECG.")
-    sfreq: int = Field(250, ge=125, le=2000, description="Sampling rate in Hz.")
     effect: float = Field(1.0, ge=0, le=5, description="Size of the workload effect; 0 for none.")
     offsets: float = Field(
         1.0, ge=0, le=5, description="Size of the subject, session and recording offsets."
@@ -94,6 +92,14 @@ class Simulated(SignalDataset):
     def signal_settings(self) -> dict[str, object]:
         """What one recording's samples depend on, which the cohort's size is not."""
         return self.model_dump(exclude={"subjects", "sessions", *SignalDataset.model_fields})
+
+
+class Simulated(SimulatedCohort):
+    """A simulated cohort in COG-BCI's on-disk form."""
+
+    reader: Literal["simulated"]
+    channels: int = Field(16, ge=8, le=63, description="EEG channels, beside one ECG.")
+    sfreq: int = Field(250, ge=125, le=2000, description="Sampling rate in Hz.")
 
 
 class Columns(Settings):
@@ -140,6 +146,3 @@ class FeatureTable(DatasetSettings, Stored):
     def groups(self) -> dict[str, object]:
         rows = self.model_dump(exclude={"path", "exclude", "features", "classes", "citation"})
         return {group: [rows, columns] for group, columns in self.features.items()}
-
-
-Dataset = Annotated[Eegmat | CogBci | Simulated | FeatureTable, Field(discriminator="reader")]

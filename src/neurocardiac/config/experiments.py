@@ -74,7 +74,9 @@ def _resolve(name: str, settings: ExperimentSettings, study: Study) -> Experimen
     offered = study.datasets[dataset].groups
     if not offered:
         raise InputError(f"datasets.{dataset}: every feature group is null. Keep one.")
-    groups = tuple(dict.fromkeys(settings.model.features or offered))
+    groups = tuple(
+        dict.fromkeys(settings.model.features or (g for g in offered if g != "waveform"))
+    )
     for group in groups:
         _require(group, offered, f"{key}.model.features", "feature group")
     if isinstance(settings.protocol, CrossDataset):

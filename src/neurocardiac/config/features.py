@@ -1,8 +1,8 @@
 """Settings of the window grid and of each feature group."""
 
-from typing import Self
+from typing import Annotated, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from neurocardiac.config.base import Name, Settings
 
@@ -61,3 +61,34 @@ class Hrv(Settings):
     min_coverage: float = Field(
         0.5, gt=0, le=1, description="Share of the stretch that good beats must cover."
     )
+
+
+Lead = Literal["I", "II", "III", "aVR", "aVL", "aVF", "V1", "V2", "V3", "V4", "V5", "V6"]
+
+
+def _distinct(leads: tuple[Lead, ...]) -> tuple[Lead, ...]:
+    if not leads or len(set(leads)) < len(leads):
+        raise ValueError("Name one or more leads, each once.")
+    return leads
+
+
+Leads = Annotated[tuple[Lead, ...], AfterValidator(_distinct)]
+
+
+class Waveform(Settings):
+    """The ECG itself, for the deep models: 500 Hz, 0.5-40 Hz, z-scored in each window."""
+
+    leads: Leads = Field(
+        ("II",),
+        description="The leads that LeadBridge starts from. An ECG channel of unknown placement "
+        "stands for a lone lead, and a chest electrode called Vx for the chest lead.",
+    )
+    chest_reference: Literal["wct", "left-leg", "right-arm", "as-published"] = Field(
+        "wct", description="What the chest lead was recorded against, or CogAdapt's eq. 20."
+    )
+
+    @model_validator(mode="after")
+    def _re_referencing_has_its_leads(self) -> Self:
+        if self.chest_reference != "wct" and not {"I", "II"} < set(self.leads):
+            raise ValueError("chest_reference needs leads I, II and a chest lead. Remove the key.")
+        return self

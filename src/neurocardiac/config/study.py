@@ -6,9 +6,9 @@ from typing import Any
 from pydantic import Field, field_validator
 
 from neurocardiac.config.base import Name, Settings, Text, Texts
-from neurocardiac.config.datasets import Dataset
 from neurocardiac.config.models import Model
 from neurocardiac.config.protocols import Protocol
+from neurocardiac.config.readers import Dataset
 
 
 class ExperimentSettings(Settings):

@@ -10,13 +10,19 @@ from importlib import import_module
 from pathlib import Path
 from types import ModuleType
 
-from neurocardiac.config.datasets import DatasetSettings
+from neurocardiac.config.datasets import DatasetSettings, Stored
 from neurocardiac.datasets.recording import Listing, Recording, Signals
 from neurocardiac.errors import InputError
 
 READERS = {
     "eegmat": "eegmat",
     "cog-bci": "cog_bci",
+    "clare": "clare",
+    "cl-drive": "cl_drive",
+    "sheet": "sheet",
+    "bids": "bids",
+    "simulated-clare": "simulation.clare",
+    "simulated-cl-drive": "simulation.cl_drive",
     "simulated": "simulation.cog_bci",
     "table": "feature_table",
 }
@@ -24,6 +30,11 @@ READERS = {
 
 def reader_of(settings: DatasetSettings) -> ModuleType:
     return import_module(f"{__name__}.{READERS[settings.reader]}")
+
+
+def root_of(settings: object, data: Path) -> Path:
+    """Where the data set lies. A simulated one lies nowhere until its jobs have run."""
+    return data / settings.path.expanduser() if isinstance(settings, Stored) else Path()
 
 
 def list_dataset(name: str, settings: DatasetSettings, root: Path) -> Listing:

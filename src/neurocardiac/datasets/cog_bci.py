@@ -5,10 +5,12 @@ from pathlib import Path
 
 from neurocardiac.config.datasets import SignalDataset
 from neurocardiac.datasets.folders import contents_of, refuse_copies
-from neurocardiac.datasets.recording import LabelSpan, Listing, Recording, Signals
+from neurocardiac.datasets.recording import BASELINE, LabelSpan, Listing, Recording, Signals
 from neurocardiac.errors import InputError
 
 CLASSES = ("low", "medium", "high")
+REST = "RS_Beg_EO"
+"""With open eyes, as in the tasks, and before them."""
 STEMS = {
     "nback": ("zeroBACK", "oneBACK", "twoBACK"),
     "matb": ("MATBeasy", "MATBmed", "MATBdiff"),
@@ -17,7 +19,7 @@ _CONDITIONS = {
     stem.lower(): (stem, task, label)
     for task, stems in STEMS.items()
     for stem, label in zip(stems, CLASSES, strict=True)
-}
+} | {REST.lower(): (REST, BASELINE, BASELINE)}
 # Archives repeat the subject's folder once or twice, so only the innermost one counts.
 _FILE = re.compile(r"(?:.*/)?sub-(\w+)/ses-(\w+)/(?:eeg/)?([^/]+)\.set", re.IGNORECASE)
 # 6, the N-back level, then a trial's onset or a response. Block marks fire before instructions.
@@ -39,7 +41,7 @@ def list_recordings(settings: SignalDataset, root: Path) -> Listing:
         if not (match := _FILE.fullmatch(header)):
             skipped.append(f"{header}: not in a folder like sub-01/ses-S1/eeg")
         elif match[3].lower() not in _CONDITIONS:
-            skipped.append(f"{header}: not an N-back or MATB recording")
+            skipped.append(f"{header}: not N-back, MATB or the first rest")
         else:
             samples = by_lower_case.get(header.lower().removesuffix("set") + "fdt")
             pair = (header, samples) if samples else (header,)

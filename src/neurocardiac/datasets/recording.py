@@ -7,6 +7,9 @@ from typing import NamedTuple, Self
 
 from neurocardiac.arrays import Floats
 
+BASELINE = "(baseline)"
+"""The label and task of a rest recording that is never scored, but may centre its subject."""
+
 
 class LabelSpan(NamedTuple):
     """One label block, in seconds on the recording's clock."""

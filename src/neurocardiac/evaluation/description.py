@@ -40,7 +40,7 @@ def _scored_windows(source: Source) -> tuple[pd.DataFrame, pd.DataFrame]:
     rows = indexes[0].rows
     features = pd.concat([pd.DataFrame(i.values, columns=i.features) for i in indexes], axis=1)
     features = features.loc[:, ~features.columns.duplicated()].dropna(axis=1, how="all")
-    kept = rows["scored"] & (rows["label"] != "") & features.notna().any(axis=1)
+    kept = rows["scored"] & rows["label"].isin(source.classes) & features.notna().any(axis=1)
     kept &= ~source.warming_up(rows)
     return rows.loc[kept, ["subject", "label"]], features[kept]
 

@@ -1,4 +1,4 @@
-"""The audit job: builds every fold of an experiment before any is fitted, and says what they are."""
+"""The audit job: builds all of an experiment's folds before any is fitted, and describes them."""
 
 import json
 from collections.abc import Sequence

@@ -59,7 +59,7 @@ class Fitter:
             n_classes=len(windows.classes),
             features=self.features.names,
             optional=tuple(optional),
-            needs_fallback=bool(np.isnan(self.features.values[np.ix_(target, optional)]).any()),
+            needs_fallback=bool(np.isnan(self.features.values[:, optional][target]).any()),
             threads=self.threads,
         )
 

@@ -11,7 +11,8 @@ FAULTS = [str(fault.name).lower() for fault in Fault if fault not in (Fault.NONE
 
 def quality_of(source: Source) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Window counts by group, recording and class; and each raw file's SHA-256."""
-    counts, hashes = [], {}
+    counts = []
+    hashes: dict[tuple[str, str], str] = {}
     for group, path in source.indexes.items():
         rows, _, _, recordings = read_index(path, with_values=False)
         warm_up = source.warming_up(rows)

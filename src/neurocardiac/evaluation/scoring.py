@@ -77,7 +77,7 @@ class Scorer:
 
     @cached_property
     def _labels(self) -> Integers:
-        return pd.Categorical(self.predictions["label"], self.classes).codes.astype(int)
+        return np.asarray(pd.Index(self.classes).get_indexer(self.predictions["label"]))
 
     def _rows(self, aggregation: str) -> Iterator[dict[str, Any]]:
         n_classes = len(self.classes)

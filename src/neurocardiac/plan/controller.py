@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from neurocardiac.config.files import read_yaml
 from neurocardiac.config.validation import validate
 from neurocardiac.errors import InputError
 from neurocardiac.plan.job_log import explained_error
@@ -16,6 +17,8 @@ from neurocardiac.plan.study import Plan
 
 def plan_or_exit(config: Mapping[str, Any], files: Sequence[Path]) -> Plan:
     try:
+        for file in files:
+            read_yaml(Path(file))  # Snakemake lets a repeated key replace the first, silently.
         return Plan(validate(config))
     except InputError as error:
         sys.exit(f"error in the study of {', '.join(map(str, dict.fromkeys(files)))}:\n{error}")

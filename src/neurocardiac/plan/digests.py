@@ -19,6 +19,7 @@ REVISIONS = {
     "reading": 1,
     "bandpower": 1,
     "hrv": 1,
+    "waveform": 1,
     "cohort": 1,
     "protocols": 1,
     "forest": 1,

@@ -4,9 +4,9 @@ from dataclasses import astuple
 from functools import cached_property
 from pathlib import Path
 
-from neurocardiac.config.datasets import DatasetSettings, Simulated, Stored
+from neurocardiac.config.datasets import DatasetSettings, SimulatedCohort
 from neurocardiac.config.study import Study
-from neurocardiac.datasets import list_dataset
+from neurocardiac.datasets import list_dataset, root_of
 from neurocardiac.datasets.recording import Recording
 from neurocardiac.plan.digests import REVISIONS, file_state
 from neurocardiac.plan.stage import Job
@@ -20,8 +20,7 @@ class DatasetPlan:
     def __init__(self, name: str, study: Study, stages: Stages) -> None:
         self.name = name
         self.settings: DatasetSettings = study.datasets[name]
-        stored = isinstance(self.settings, Stored)
-        self.root = study.data / self.settings.path.expanduser() if stored else Path()
+        self.root = root_of(self.settings, study.data)
         self.listing = list_dataset(name, self.settings, self.root)
         self.subjects = self.listing.by_subject()
         self.cohorts: dict[str, Job] = {}
@@ -63,7 +62,7 @@ class DatasetPlan:
         raw: dict[str, tuple[Path, list[Path], object]] = {}
         for subject, recordings in self.subjects.items():
             listed = [astuple(recording) for recording in recordings]
-            if isinstance(self.settings, Simulated):
+            if isinstance(self.settings, SimulatedCohort):
                 job = self._simulate(subject, recordings, self.settings)
                 raw[subject] = job.output, [], [listed, job.digest]
             else:
@@ -72,7 +71,7 @@ class DatasetPlan:
         return raw
 
     def _simulate(
-        self, subject: str, recordings: tuple[Recording, ...], settings: Simulated
+        self, subject: str, recordings: tuple[Recording, ...], settings: SimulatedCohort
     ) -> Job:
         return self._stages.simulate_subject.add(
             {"dataset": self.name, "subject": subject},

@@ -25,7 +25,7 @@ def folds_of(
     only in their model are tested on identical windows.
     """
     protocol = experiment.protocol
-    draws = [f"permutation {permutation}"] if permutation is not None else range(protocol.draws)
+    draws = range(protocol.draws) if permutation is None else [-1 - permutation]
     alphas = protocol.alphas if permutation is None else protocol.alphas[:1]
     folds = []
     for repeat, draw in enumerate(draws):

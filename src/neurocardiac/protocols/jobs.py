@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from neurocardiac.config.base import nearest
 from neurocardiac.config.experiments import Experiment
 from neurocardiac.config.protocols import Transfer
-from neurocardiac.datasets.recording import Recording
+from neurocardiac.datasets.recording import BASELINE, Recording
 from neurocardiac.errors import InputError
 from neurocardiac.protocols import protocol_of
 from neurocardiac.protocols.fold import Unsupported
 
 
 def fold_jobs(experiment: Experiment, recordings: Sequence[Recording]) -> list[str]:
-    tasks = sorted({recording.task for recording in recordings})
+    tasks = sorted({recording.task for recording in recordings} - {BASELINE})
     for task in experiment.tasks:
         if task not in tasks:
             raise InputError(

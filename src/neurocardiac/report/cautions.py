@@ -46,7 +46,7 @@ def _leaks(results: Results) -> Iterator[str]:
             else ""
         )
         shared = row["independence"] == "same-recording"
-        if results.facts.experiments[name].protocol.leaks_by_design and shared or inflated:
+        if (results.facts.experiments[name].protocol.leaks_by_design and shared) or inflated:
             cause = (
                 "It is tested on recordings that it learnt from, so the model can score by recognising the recording."
                 if shared

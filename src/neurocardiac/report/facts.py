@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from neurocardiac.config.datasets import Simulated
+from neurocardiac.config.datasets import SimulatedCohort
 from neurocardiac.config.experiments import Experiment
 from neurocardiac.config.study import Study
 from neurocardiac.datasets.recording import Listing
@@ -23,7 +23,9 @@ class StudyFacts:
 
     @property
     def simulated(self) -> list[str]:
-        return [name for name in self.listings if isinstance(self.study.datasets[name], Simulated)]
+        return [
+            name for name in self.listings if isinstance(self.study.datasets[name], SimulatedCohort)
+        ]
 
     @property
     def settings(self) -> dict[str, Any]:

@@ -44,7 +44,7 @@ def quality(results: Results) -> Iterator[Table]:
 
 
 def left_out(results: Results) -> Iterator[Table]:
-    entries = []
+    entries: list[tuple[str, ...]] = []
     for name, listing in results.facts.listings.items():
         entries += [(name, recording, "excluded in the config") for recording in listing.excluded]
         entries += [(name, *entry.rsplit(": ", 1)) for entry in listing.skipped]

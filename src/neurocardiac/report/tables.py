@@ -12,9 +12,19 @@ from neurocardiac.report.spreadsheets import write_csv
 
 _LATEX = {
     **{mark: f"\\{mark}" for mark in "&%$#_{}"},
-    **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"},
-    **{"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "]": "{]}"},
-    **{"α": r"$\alpha$", "µ": r"$\mu$", "±": r"$\pm$", "−": "$-$", "–": "--"},
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "[": "{[}",
+    "]": "{]}",
+    "α": r"$\alpha$",
+    "µ": r"$\mu$",
+    "±": r"$\pm$",
+    "−": "$-$",
+    "–": "--",
 }
 MISSING = "–"
 

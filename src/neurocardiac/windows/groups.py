@@ -7,7 +7,7 @@ from neurocardiac.config.datasets import SignalDataset
 from neurocardiac.datasets.recording import Signals, Stream
 from neurocardiac.windows.measures import Measures
 
-STREAM_OF_GROUP = {"bandpower": "eeg", "hrv": "ecg"}
+STREAM_OF_GROUP = {"bandpower": "eeg", "hrv": "ecg", "waveform": "ecg"}
 
 
 def stream_for(group: str, signals: Signals) -> Stream | None:

@@ -41,6 +41,8 @@ class Measures:
     """(windows,) of `Fault`."""
     flags: Integers
     """(windows, channels) of `Flag`."""
+    waveforms: Floats | None = None
+    """(windows, channels, samples), for a group that keeps the signal itself."""
 
     @classmethod
     def blank(

@@ -36,7 +36,7 @@ def select_windows(experiment: Experiment, sources: Sequence[Source]) -> tuple[W
     all_rows, all_values = [], []
     for source, indexes in zip(sources, cohorts, strict=True):
         rows = _joined_rows(indexes).assign(dataset=source.dataset)
-        kept = (rows["label"] != "") & ~source.warming_up(rows)
+        kept = rows["label"].isin(source.classes) & ~source.warming_up(rows)
         if experiment.tasks and source.dataset == experiment.dataset:
             kept &= rows["task"].isin(experiment.tasks)
         for group in experiment.required:

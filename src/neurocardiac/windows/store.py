@@ -28,8 +28,10 @@ def recording_table(
     labels = np.array([*(span.label for span in recording.spans), ""])
     own = {"session": recording.session, "task": recording.task, **facts}
     own |= {"features": measures.features, "channels": measures.channels}
+    waveforms = {"waveform": (("window", "channel", "sample"), measures.waveforms)}
     return xr.Dataset(
         {
+            **(waveforms if measures.waveforms is not None else {}),
             "value": (("window", "feature"), measures.values),
             "support": (("window", "edge"), measures.support),
             "fault": ("window", measures.faults),

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from neurocardiac.config.datasets import Simulated
-from neurocardiac.datasets.cog_bci import CLASSES, STEMS, open_recording, recording_of
+from neurocardiac.datasets.cog_bci import CLASSES, REST, STEMS, open_recording, recording_of
 from neurocardiac.datasets.recording import Listing, Recording
 from neurocardiac.datasets.simulation.brain import simulate_eeg
 from neurocardiac.datasets.simulation.eeglab import Event, write_eeglab
@@ -31,8 +31,7 @@ def list_recordings(settings: Simulated, root: Path) -> Listing:
     recordings = [
         recording_of(*visit, stem, tuple(f"{visit[1]}/eeg/{stem}.{end}" for end in ("set", "fdt")))
         for visit in visits
-        for stems in STEMS.values()
-        for stem in stems
+        for stem in (REST, *STEMS["nback"], *STEMS["matb"])
     ]
     return Listing(tuple(recordings), CLASSES)
 
@@ -40,7 +39,8 @@ def list_recordings(settings: Simulated, root: Path) -> Listing:
 def write_recording(recording: Recording, settings: Simulated, seed: int, root: Path) -> None:
     """Write one recording under its subject's folder, `root`."""
     offsets = Offsets(seed, recording.subject, recording.session, recording.name, settings.offsets)
-    level = CLASSES.index(recording.spans[0].label)
+    label = recording.spans[0].label
+    level = CLASSES.index(label) if label in CLASSES else -1
     load = settings.effect * (level - 1)
     rng = offsets.noise("amplifier")
     wait = float(rng.integers(2, 10)) if recording.task == "nback" else 0.0
@@ -62,6 +62,6 @@ def write_recording(recording: Recording, settings: Simulated, seed: int, root: 
         onsets = np.arange(wait, seconds - _TRIAL_SECONDS / 2, _TRIAL_SECONDS)
         events += [Event(f"6{level}21", float(onset)) for onset in onsets]
         events.append(Event(f"6{level}1", seconds - 0.1))
-    else:
+    elif recording.task == "matb":
         events.append(Event(f"{STEMS['matb'][level]}end", seconds - 0.1))
     write_eeglab(root / recording.files[0], microvolts, [*sites, "ECG1"], settings.sfreq, events)

@@ -6,14 +6,18 @@ from pathlib import Path
 from tqdm import tqdm
 
 from neurocardiac.atomic import written_whole
-from neurocardiac.config.datasets import Simulated
+from neurocardiac.config.datasets import SimulatedCohort
 from neurocardiac.datasets import reader_of
 from neurocardiac.datasets.recording import Recording
 from neurocardiac.seeds import seed_for
 
 
 def simulate_subject(
-    dataset: str, recordings: Sequence[Recording], settings: Simulated, seed: int, folder: Path
+    dataset: str,
+    recordings: Sequence[Recording],
+    settings: SimulatedCohort,
+    seed: int,
+    folder: Path,
 ) -> None:
     with written_whole(folder) as draft:
         for recording in tqdm(recordings, desc="simulating", unit="recording"):

@@ -1,6 +1,7 @@
 """Figures of where windows and subjects lie in feature space."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -9,7 +10,7 @@ from scipy.cluster import hierarchy
 from neurocardiac.report.figures import canvas
 from neurocardiac.report.stored import Results
 
-_POINTS = {"markersize": 3, "alpha": 0.6, "markeredgewidth": 0, "rasterized": True}
+_POINTS: dict[str, Any] = {"markersize": 3, "alpha": 0.6, "markeredgewidth": 0, "rasterized": True}
 _MOST_NAMED = 40
 
 

@@ -1,0 +1,25 @@
+"""The `neurocardiac` command. Each subcommand imports what it needs only when it runs."""
+
+import sys
+
+import typer
+
+from neurocardiac.cli.init import init
+from neurocardiac.errors import InputError
+
+app = typer.Typer(
+    help="Decode cognitive workload from EEG and ECG. Run a study with `snakemake`.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+for command in (init,):
+    app.command()(command)
+
+
+def main() -> None:
+    try:
+        app()
+    except InputError as error:
+        sys.exit(f"error: {error}")
