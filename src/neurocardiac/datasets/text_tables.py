@@ -1,7 +1,5 @@
 """Reads tables as people and spreadsheets save them."""
 
-import csv
-import io
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -10,16 +8,17 @@ import numpy as np
 import pandas as pd
 
 from neurocardiac.config.base import nearest
+from neurocardiac.datasets.text_layout import (
+    BLANKS,
+    Header,
+    column_key,
+    find_header,
+    naming,
+    unreadable_as_input_error,
+)
 from neurocardiac.errors import InputError
 
-_SEPARATORS = ",;\t|"
-_TITLE_LINES = 30
-_BLANKS = {"", "na", "n/a", "nan", "null", "none", "#n/a"}
-
-
-def column_key(name: object) -> str:
-    """What two spellings of one column name have in common."""
-    return re.sub(r"[\s_-]+", "_", str(name).strip().casefold())
+__all__ = ["column", "column_key", "names_in", "numbers_in", "read_table", "rows_under"]
 
 
 def read_table(path: Path, needed: Sequence[str]) -> pd.DataFrame:
@@ -28,23 +27,35 @@ def read_table(path: Path, needed: Sequence[str]) -> pd.DataFrame:
     The header is the first line that holds the most `needed` names, which also settles the
     separator and passes over title rows. Look columns up with `column`.
     """
-    try:
-        table = (
-            _read_parquet(path) if path.suffix.lower() == ".parquet" else _read_text(path, needed)
-        )
-    except FileNotFoundError:
-        raise InputError(
-            f"{path}: there is no such file. Check `data` and the data set's `path`."
-        ) from None
-    except UnicodeDecodeError:
-        raise InputError(f"{path}: it is not UTF-8 text. Save it as CSV UTF-8.") from None
-    except (OSError, ValueError, csv.Error) as error:
-        raise InputError(
-            f"{path}: it cannot be read as a table ({error}). Save it again."
-        ) from None
+    with unreadable_as_input_error(path):
+        if path.suffix.lower() == ".parquet":
+            table = _read_parquet(path)
+        else:
+            table = rows_under(find_header(path, naming(needed)), path)
     if table.empty:
         raise InputError(f"{path}: the table has no rows. Save it again, whole.")
     return table
+
+
+def rows_under(header: Header, path: Path) -> pd.DataFrame:
+    """The cells as text, by line number, less empty rows and repeats of the header."""
+    with path.open(encoding="utf-8-sig") as file:
+        for _ in range(header.lines_above):
+            file.readline()
+        cells = pd.read_csv(
+            file,
+            sep=header.separator,
+            header=None,
+            dtype=str,
+            na_filter=False,
+            skip_blank_lines=False,
+            skipinitialspace=True,
+        )
+    cells.index += header.lines_above + 1
+    names, rows = cells.iloc[0], cells.iloc[1:]
+    filled = rows.apply(lambda values: values.str.strip() != "").any(axis=1)
+    repeats_header = (rows == names).all(axis=1)
+    return rows[filled & ~repeats_header].set_axis([name.strip() for name in names], axis=1)
 
 
 def column(table: pd.DataFrame, name: str, path: Path) -> pd.Series:
@@ -82,7 +93,7 @@ def numbers_in(cells: pd.Series, path: Path) -> pd.Series:
     if pd.api.types.is_numeric_dtype(cells):
         return cells.astype(float)
     text = cells.astype("string").fillna("").str.strip().str.replace("−", "-")
-    filled = text[~text.str.lower().isin(_BLANKS)]
+    filled = text[~text.str.lower().isin(BLANKS)]
     with_comma = filled[filled.str.contains(",")]
     if len(with_comma):
         may_group_thousands = with_comma.str.fullmatch(r"[+-]?[1-9]\d{0,2},\d{3}").all()
@@ -106,30 +117,3 @@ def _read_parquet(path: Path) -> pd.DataFrame:
     table = pd.read_parquet(path)
     table = table.reset_index(drop=not any(table.index.names))
     return table.set_axis(table.index + 1)
-
-
-def _read_text(path: Path, needed: Sequence[str]) -> pd.DataFrame:
-    text = path.read_text(encoding="utf-8-sig")
-    lines = text.split("\n", _TITLE_LINES)[:_TITLE_LINES]
-    wanted = set(map(column_key, needed))
-
-    def names_found(candidate: tuple[int, str]) -> int:
-        cells = next(csv.reader([lines[candidate[0]]], delimiter=candidate[1]), [])
-        return len(wanted.intersection(column_key(cell).strip('"') for cell in cells))
-
-    candidates = [(line, separator) for line in range(len(lines)) for separator in _SEPARATORS]
-    header, separator = max(candidates, key=names_found)
-    cells = pd.read_csv(
-        io.StringIO(text.split("\n", header)[-1]),
-        sep=separator,
-        header=None,
-        dtype=str,
-        na_filter=False,
-        skip_blank_lines=False,
-        skipinitialspace=True,
-    )
-    cells.index += header + 1
-    names, rows = cells.iloc[0], cells.iloc[1:]
-    filled = rows.apply(lambda values: values.str.strip() != "").any(axis=1)
-    repeats_header = (rows == names).all(axis=1)
-    return rows[filled & ~repeats_header].set_axis([name.strip() for name in names], axis=1)
