@@ -21,11 +21,14 @@ wildcard_constraints:
     group="[^/]+",
     experiment="[^/]+",
     fold="[^/]+",
+    leads="[^/]+",
     digest="[0-9a-f]{10}",
 
 
 include: "workflow/rules/features.smk"
+include: "workflow/rules/pretraining.smk"
 include: "workflow/rules/experiments.smk"
+include: "workflow/rules/networks.smk"
 include: "workflow/rules/report.smk"
 
 
@@ -35,6 +38,7 @@ rule all:
         folds=rules.gather.input.folds,
         tables=rules.gather.output,
         report=rules.report.output,
+        bundles=stages.bundle.outputs + plan.bundle_folders,
 
 
 onstart:

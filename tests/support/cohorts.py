@@ -55,7 +55,7 @@ def features_of(windows, effect, seed, n_features=8, offsets=1.0):
         values += offsets * rng.standard_normal((codes.max() + 1, n_features))[codes]
     values[:, :2] += effect * windows.label[:, None]
     names = tuple(f"f{number}" for number in range(n_features))
-    return Features(values, names, ("bandpower",) * n_features)
+    return Features(values, names, ("bandpower",) * n_features, ("bandpower",))
 
 
 def jobs_of(experiment, windows):
@@ -99,4 +99,4 @@ def evaluate(fitter, windows, jobs, permutations=0, pooled=True):
 
 
 def design_of(experiment, windows):
-    return Design.of(experiment, windows, jobs_of(experiment, windows), n_features=0)
+    return Design.of(experiment, windows, jobs_of(experiment, windows), features_of(windows, 0, 0))

@@ -16,10 +16,11 @@ rule audit_design:
 
 
 rule fit_fold:
-    """Fit and test the folds of one held-out subject."""
+    """Fit and test the folds of one job: usually, of one held-out subject."""
     input:
         cohorts=stages.fit_fold.input("cohorts"),
         design=stages.fit_fold.input("design"),
+        pretrained=stages.fit_fold.input("pretrained"),
     output:
         folder=directory(stages.fit_fold.output),
     log:
@@ -36,7 +37,7 @@ rule permute:
     """Rerun the whole protocol under a chunk of label permutations."""
     input:
         cohorts=stages.permute.input("cohorts"),
-        design=stages.permute.input("design"),
+        pretrained=stages.permute.input("pretrained"),
     output:
         null=stages.permute.output,
     log:
@@ -47,5 +48,23 @@ rule permute:
         job=stages.permute.arguments,
     script:
         "../scripts/permute.py"
+
+
+rule fit_model:
+    """Fit on all subjects, for deployment."""
+    input:
+        cohorts=stages.fit_model.input("cohorts"),
+        design=stages.fit_model.input("design"),
+        pretrained=stages.fit_model.input("pretrained"),
+    output:
+        folder=directory(stages.fit_model.output),
+    log:
+        stages.fit_model.log,
+    benchmark:
+        stages.fit_model.benchmark
+    params:
+        job=stages.fit_model.arguments,
+    script:
+        "../scripts/fit_model.py"
 
 

@@ -44,3 +44,22 @@ rule report:
         job=dict(plan.report.arguments),
     script:
         "../scripts/report.py"
+
+
+if plan.bundle:
+
+    rule bundle:
+        """Each deployable model, with a card that holds its scores."""
+        input:
+            **plan.bundle.inputs,
+            gathered=rules.gather.output.stamp,
+        output:
+            bundles=[directory(folder) for folder in plan.bundle_folders],
+            stamp=directory(plan.bundle.output),
+        log:
+            plan.bundle.log,
+        localrule: True
+        params:
+            job=dict(plan.bundle.arguments),
+        script:
+            "../scripts/bundle.py"

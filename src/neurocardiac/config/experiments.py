@@ -1,12 +1,14 @@
 """Experiments with every default and reference settled."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 
 from neurocardiac.config.base import nearest
-from neurocardiac.config.datasets import FeatureTable
+from neurocardiac.config.datasets import SignalDataset
+from neurocardiac.config.deep import CogAdapt
 from neurocardiac.config.models import ModelSettings
-from neurocardiac.config.protocols import CrossDataset, CrossTask, ProtocolSettings
+from neurocardiac.config.protocols import CrossDataset, CrossTask, KFold, ProtocolSettings
+from neurocardiac.config.requirements import check_experiment
 from neurocardiac.config.study import ExperimentSettings, Study
 from neurocardiac.errors import InputError
 
@@ -27,8 +29,17 @@ class Experiment:
     """Feature groups that must be usable for a window to count."""
     seed: int
     permutations: int
+    holdout: tuple[str, ...] = ()
+    """Where there are any, the only subjects who are scored."""
+    chose_features: bool = True
+    """False where the model takes whichever of its groups the recordings have."""
     shap_windows: int = 0
+    bundle: bool = False
+    keep_weights: bool = False
+    allow_cpu: bool = False
     ablation_of: str | None = None
+    starts_from: str | None = None
+    """The experiment whose weights each fold takes up, in a progressive chain."""
 
     @property
     def datasets(self) -> tuple[str, ...]:
@@ -44,13 +55,17 @@ class Experiment:
         """Empty where all are scored."""
         return (self.protocol.target,) if isinstance(self.protocol, CrossTask) else self.tasks
 
+    @property
+    def uses_encoder(self) -> bool:
+        return isinstance(self.model, CogAdapt) or "embedding" in self.groups
+
 
 def resolve_experiments(study: Study) -> dict[str, Experiment]:
-    """The study's experiments by name, ablations included."""
+    """The study's experiments by name, with ablations and the earlier links of chains."""
     resolved: dict[str, Experiment] = {}
     for name, settings in study.experiments.items():
         experiment = _resolve(name, settings, study)
-        for variant in [experiment, *(_ablations(experiment) if settings.ablation else [])]:
+        for variant in [*_chain(experiment, name), *_ablations(experiment, settings.ablation)]:
             if variant.name.lower() in map(str.lower, resolved):
                 raise InputError(f'Two experiments are called "{variant.name}". Rename one.')
             resolved[variant.name] = variant
@@ -66,63 +81,68 @@ def resolve_experiments(study: Study) -> dict[str, Experiment]:
 
 
 def _resolve(name: str, settings: ExperimentSettings, study: Study) -> Experiment:
-    key = f"experiments.{name}"
-    if settings.dataset is None and len(study.datasets) > 1:
-        raise InputError(f"{key}: the study has several data sets. Name one under `dataset`.")
-    dataset = settings.dataset or next(iter(study.datasets))
-    _require(dataset, study.datasets, f"{key}.dataset", "data set")
-    offered = study.datasets[dataset].groups
-    if not offered:
-        raise InputError(f"datasets.{dataset}: every feature group is null. Keep one.")
-    groups = tuple(
-        dict.fromkeys(settings.model.features or (g for g in offered if g != "waveform"))
-    )
-    for group in groups:
-        _require(group, offered, f"{key}.model.features", "feature group")
-    if isinstance(settings.protocol, CrossDataset):
-        _check_transfer(study, settings.protocol.source, dataset, groups, key)
+    key, model, protocol = f"experiments.{name}", settings.model, settings.protocol
+    if settings.dataset is None and len(study.cohorts) != 1:
+        raise InputError(f"{key}: name its data set under `dataset`.")
+    dataset = settings.dataset or next(iter(study.cohorts))
+    _require(dataset, study.cohorts, f"{key}.dataset", "data set of subjects")
+    if model.fixed_features and model.features not in ((), model.fixed_features):
+        raise InputError(f"{key}.model: {model.kind} reads only its own input. Remove `features`.")
+    chosen = model.features or model.fixed_features
+    tabular = [group for group in study.cohorts[dataset].groups if group != "waveform"]
+    groups = tuple(dict.fromkeys(chosen or tabular))
+    sources = [protocol.source] if isinstance(protocol, CrossDataset) else []
+    for own in [dataset, *sources]:
+        _require(own, study.cohorts, f"{key}.protocol.source", "data set of subjects")
+        for group in groups or ["bandpower"]:
+            offered = _offered(study, own, waveform=model.stops_early)
+            _require(group, offered, f"{key}.model.features", f"feature group of {own} called")
 
-    counts = (settings.permutations, study.statistics.permutations)
-    permutations = next((n for n in counts if n is not None), settings.model.default_permutations)
-    if settings.protocol.leaks_by_design and not settings.model.stops_early:
+    settled: dict[str, object] = {"features": groups}
+    if isinstance(model, CogAdapt) and model.rates is None:
+        settled["rates"] = "k-fold" if isinstance(protocol, KFold) else "loso"
+    if model.stops_early and protocol.aligned_by == "calibration":
+        protocol = protocol.model_copy(update={"alignment": "source"})  # Windows are z-scored.
+    counts = (settings.permutations, None if model.stops_early else study.statistics.permutations)
+    permutations = next((n for n in counts if n is not None), model.default_permutations)
+    if protocol.leaks_by_design and not model.stops_early:
         permutations = permutations or _LEAST_PERMUTATIONS_OF_A_LEAKY_SPLIT
+    check_experiment(key, settings, study, (*sources, dataset), groups)
     return Experiment(
         name=name,
         dataset=dataset,
         tasks=settings.tasks,
-        model=settings.model.model_copy(update={"features": groups}),
-        protocol=settings.protocol,
+        model=model.model_copy(update=settled),
+        protocol=protocol,
         required=tuple(group for group in groups if group != "hrv") or groups,
         seed=study.seed,
         permutations=permutations,
-        shap_windows=settings.shap_windows,
+        holdout=study.statistics.holdout_subjects,
+        chose_features=bool(chosen) or settings.ablation,
+        **settings.model_dump(include={"shap_windows", "bundle", "keep_weights", "allow_cpu"}),
     )
 
 
-def _check_transfer(
-    study: Study, source: str, target: str, groups: tuple[str, ...], key: str
-) -> None:
-    if source == target:
-        raise InputError(f"{key}.protocol.source: name a data set other than {target}.")
-    _require(source, study.datasets, f"{key}.protocol.source", "data set")
-    first, second = study.datasets[source], study.datasets[target]
-    for group in groups:
-        _require(group, first.groups, f"{key}.model.features", f"feature group of {source}")
-        comparable = isinstance(first, FeatureTable) or isinstance(second, FeatureTable)
-        if not comparable and first.groups[group] != second.groups[group]:
-            raise InputError(
-                f"{key}: {source} and {target} compute {group} differently. Give both the same "
-                f"`windows` and `{group}` settings."
-            )
+def _offered(study: Study, dataset: str, *, waveform: bool) -> list[str]:
+    settings = study.cohorts[dataset]
+    derived = ["embedding"] if isinstance(settings, SignalDataset) and settings.waveform else []
+    return [group for group in settings.groups if waveform or group != "waveform"] + derived
 
 
-def _ablations(experiment: Experiment) -> Iterator[Experiment]:
+def _chain(experiment: Experiment, name: str) -> Iterator[Experiment]:
+    """The experiment, after any scenarios that it starts from."""
+    if isinstance(experiment.model, CogAdapt) and (model := experiment.model.earlier):
+        earlier = f"{name}-{model.scenario.lower()}"
+        link = replace(experiment, name=earlier, model=model, keep_weights=True, bundle=False)
+        yield from _chain(link, name)
+        experiment = replace(experiment, starts_from=earlier)
+    yield experiment
+
+
+def _ablations(experiment: Experiment, wanted: bool) -> Iterator[Experiment]:
+    if not wanted:
+        return
     groups = experiment.model.features
-    if len(groups) < 2:
-        raise InputError(
-            f"experiments.{experiment.name}.ablation: the model reads one feature group, so "
-            "there is nothing to ablate. Remove the key."
-        )
     variants = {_MODALITIES.get(group, group): (group,) for group in groups}
     for suffix, features in {**variants, "both" if len(groups) == 2 else "all": groups}.items():
         yield replace(
@@ -131,10 +151,11 @@ def _ablations(experiment: Experiment) -> Iterator[Experiment]:
             model=experiment.model.model_copy(update={"features": features}),
             required=groups,
             shap_windows=0,
+            bundle=False,
             ablation_of=experiment.name,
         )
 
 
-def _require(name: str, known: Mapping[str, object], key: str, what: str) -> None:
+def _require(name: str, known: Collection[str], key: str, what: str) -> None:
     if name not in known:
         raise InputError(f'{key}: there is no {what} "{name}". {nearest(name, known)}')

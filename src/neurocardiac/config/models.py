@@ -2,11 +2,11 @@
 
 import platform
 from importlib.util import find_spec
-from typing import Annotated, ClassVar, Literal
+from typing import ClassVar, Literal
 
 from pydantic import Field
 
-from neurocardiac.config.base import Settings, Texts, short_for
+from neurocardiac.config.base import Settings, Texts
 
 
 class ModelSettings(Settings):
@@ -15,6 +15,7 @@ class ModelSettings(Settings):
     default_permutations: ClassVar[int]
     permutations_per_job: ClassVar[int]
     stops_early: ClassVar[bool] = False
+    fixed_features: ClassVar[tuple[str, ...]] = ()
 
     kind: str = Field(description="Which model. `model: forest` is short for `{kind: forest}`.")
     features: Texts = Field(
@@ -55,4 +56,29 @@ class Logistic(ModelSettings):
     )
 
 
-Model = Annotated[Forest | Logistic, Field(discriminator="kind"), short_for("kind")]
+class Probe(Logistic):
+    """Logistic regression on frozen ECG-FM embeddings, which all folds share."""
+
+    default_permutations = 99
+    permutations_per_job = 20
+    fixed_features = ("embedding",)
+
+    kind: Literal["probe"]  # type: ignore[assignment]
+    c: float = Field(0.01, gt=0, description="Inverse strength of the L2 penalty.")
+    log: bool = Field(False, description="Embeddings are not powers, so they stay as they are.")
+
+
+class Recommended(ModelSettings):
+    """Ridge regression on log features, with its penalty chosen inside each fold."""
+
+    default_permutations = 999
+    permutations_per_job = 1000
+
+    kind: Literal["recommended"]
+    history_seconds: float = Field(
+        30.0,
+        ge=0,
+        le=600,
+        description="Average the features of as many earlier windows as keeps all the raw signal "
+        "that a prediction reads within this span. 0 for no smoothing.",
+    )

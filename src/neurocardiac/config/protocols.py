@@ -24,6 +24,17 @@ class Calibration(Settings):
     )
 
 
+class Rest(Settings):
+    """The stretch of rest on which each subject's session is centred."""
+
+    source: Literal["baseline", "first-class"] = Field(
+        "baseline",
+        description="A rest recording that is not scored. Or, where rest is the first class, the "
+        "start of its recording, which makes the score `same-recording`.",
+    )
+    seconds: float = Field(30.0, gt=0, description="How much of it.")
+
+
 class ProtocolSettings(Settings):
     """Keys of every protocol."""
 
@@ -37,6 +48,19 @@ class ProtocolSettings(Settings):
     @property
     def title(self) -> str:
         return self.kind
+
+    @property
+    def aligned_by(self) -> str:
+        return "source"
+
+    @property
+    def reads_baselines(self) -> bool:
+        return False
+
+    @property
+    def has_fixed_folds(self) -> bool:
+        """Whether its folds depend on neither the labels nor a draw."""
+        return not self.leaks_by_design
 
     @property
     def draws(self) -> int:
@@ -55,17 +79,21 @@ class Transfer(ProtocolSettings):
     calibration: Annotated[Calibration, short_for("source")] | None = Field(
         None, description="Few-shot calibration. Without it the transfer is zero-shot."
     )
-    alignment: Literal["source", "calibration", "unlabelled"] = Field(
+    alignment: Literal["source", "calibration", "unlabelled", "session", "rest"] = Field(
         "source",
-        description="Whose mean and spread z-score the target: the training data's, the "
-        "calibration windows' (the default where there are any), or all its own windows'.",
+        description="What normalises each subject. `source`: only the training data. `calibration` "
+        "(the default where there is any) or `unlabelled`: each task is z-scored by those of its "
+        "windows. `session` or `rest`: each session is centred on its own mean, or on its rest.",
     )
+    rest: Annotated[Rest, short_for("source")] = Field(Rest(), description="For `alignment: rest`.")
 
     @model_validator(mode="before")
     @classmethod
     def _align_on_calibration(cls, values: Any) -> Any:
         if isinstance(values, dict) and values.get("calibration") is not None:
             return {"alignment": "calibration", **values}
+        if isinstance(values, dict) and "rest" in values:
+            return {"alignment": "rest", **values}
         return values
 
     @model_validator(mode="after")
@@ -75,12 +103,25 @@ class Transfer(ProtocolSettings):
         return self
 
     @property
+    def aligned_by(self) -> str:
+        return self.alignment
+
+    @property
+    def reads_baselines(self) -> bool:
+        return self.alignment == "rest" and self.rest.source == "baseline"
+
+    @property
+    def has_fixed_folds(self) -> bool:
+        return not self.calibration and (self.alignment != "rest" or self.reads_baselines)
+
+    @property
     def leaks_by_design(self) -> bool:
         return self.calibration is not None and self.calibration.source == "as-published"
 
     @property
     def title(self) -> str:
-        return f"{self.kind}+{self.calibration.source}" if self.calibration else self.kind
+        added = self.calibration.source if self.calibration else self.alignment
+        return self.kind if added == "source" else f"{self.kind}+{added}"
 
     @property
     def draws(self) -> int:
@@ -97,6 +138,35 @@ class Loso(Transfer):
     """Leave one subject out."""
 
     kind: Literal["loso"]
+    as_published: bool = Field(
+        False, description="Stop a network's training on the tested subject, as CogAdapt did."
+    )
+
+    @property
+    def leaks_by_design(self) -> bool:
+        return self.as_published or super().leaks_by_design
+
+    @property
+    def title(self) -> str:
+        return super().title + "+as-published" * self.as_published
+
+
+class KFold(ProtocolSettings):
+    """Folds of whole label blocks over all subjects, purged of overlap."""
+
+    kind: Literal["k-fold"]
+    folds: int = Field(10, ge=2, le=100, description="Number of folds.")
+    as_published: bool = Field(
+        False, description="Deal out single windows and stop on the tested fold. It leaks."
+    )
+
+    @property
+    def leaks_by_design(self) -> bool:
+        return self.as_published
+
+    @property
+    def title(self) -> str:
+        return self.kind + "+as-published" * self.as_published
 
 
 class CrossSession(Transfer):
@@ -143,7 +213,7 @@ class RandomWindows(ProtocolSettings):
 
 
 Protocol = Annotated[
-    Loso | CrossSession | CrossTask | CrossDataset | RandomWindows,
+    Loso | KFold | CrossSession | CrossTask | CrossDataset | RandomWindows,
     Field(discriminator="kind"),
     short_for("kind"),
 ]

@@ -1,14 +1,15 @@
 """The top level of a config file."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
-from pydantic import Field, field_validator
+from pydantic import Field, field_validator, model_validator
 
 from neurocardiac.config.base import Name, Settings, Text, Texts
-from neurocardiac.config.models import Model
+from neurocardiac.config.datasets import DatasetSettings
+from neurocardiac.config.kinds import Dataset, Model
 from neurocardiac.config.protocols import Protocol
-from neurocardiac.config.readers import Dataset
+from neurocardiac.config.ptb_xl import ClinicalRecords
 
 
 class ExperimentSettings(Settings):
@@ -27,7 +28,19 @@ class ExperimentSettings(Settings):
         0, ge=0, le=1000, description="Held-out windows of each fold job to explain with SHAP."
     )
     permutations: int | None = Field(
-        None, ge=0, le=100_000, description="Overrides `statistics.permutations`."
+        None,
+        ge=0,
+        le=100_000,
+        description="Overrides `statistics.permutations`, and turns them on for a network.",
+    )
+    bundle: bool = Field(
+        False, description="Also train on all subjects, into `experiments/<name>/model/`."
+    )
+    keep_weights: bool = Field(
+        False, description="Keep what each fold of a network learnt: up to 360 MB a fold."
+    )
+    allow_cpu: bool = Field(
+        False, description="Go on with the CPU where a job asked for a GPU and none works."
     )
 
 
@@ -50,6 +63,9 @@ class Statistics(Settings):
         None,
         description="Pairs of experiments to compare. By default, all that score the same tasks.",
     )
+    holdout_subjects: Texts = Field(
+        (), description="Subjects whom a sweep never reads. Only they are scored."
+    )
     describe: bool = Field(
         True, description="Draw the figures that describe the features, UMAP among them."
     )
@@ -63,13 +79,31 @@ class Study(Settings):
     results: Path = Field(Path("results"), description="Where everything is written.")
     seed: int = Field(0, ge=0, description="Every random choice derives from it.")
     datasets: dict[Name, Dataset] = Field(min_length=1, description="Data sets by name.")
-    experiments: dict[Name, ExperimentSettings] = Field(
-        min_length=1, description="Experiments by name."
-    )
+    experiments: dict[Name, ExperimentSettings] = Field({}, description="Experiments by name.")
     statistics: Statistics = Field(Statistics(), description="Intervals and tests.")
     encoder: Text = Field(
         "ecg-fm", description="`ecg-fm`, a checkpoint's path, or `untrained-small`."
     )
+
+    @property
+    def cohorts(self) -> dict[str, DatasetSettings]:
+        """The data sets of subjects, as opposed to the records that pre-train LeadBridge."""
+        return {
+            name: own for name, own in self.datasets.items() if isinstance(own, DatasetSettings)
+        }
+
+    @property
+    def clinical(self) -> tuple[str, ClinicalRecords] | None:
+        named = self.datasets.items()
+        return next(((name, own) for name, own in named if isinstance(own, ClinicalRecords)), None)
+
+    @model_validator(mode="after")
+    def _has_work(self) -> Self:
+        if len(self.datasets) - len(self.cohorts) > 1:
+            raise ValueError("datasets: LeadBridge is pre-trained on one PTB-XL. Remove the other.")
+        if not self.experiments and not (self.clinical and self.clinical[1].reconstruct_from):
+            raise ValueError("experiments: this key is required. Add one or more experiments.")
+        return self
 
     @field_validator("datasets", mode="before")
     @classmethod

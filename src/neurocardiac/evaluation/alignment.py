@@ -1,20 +1,36 @@
-"""Affine alignment: z-scores each subject's task by a mean and spread of its own."""
+"""Removes what is particular to a subject, by a mean and perhaps a spread of their own."""
 
 import numpy as np
 
 from neurocardiac.arrays import Floats, Integers
+from neurocardiac.protocols.fold import Fold
 from neurocardiac.windows.table import Windows
 
+SCALED = ("calibration", "unlabelled")
+"""The alignments that z-score. The others only centre."""
 
-def aligned(values: Floats, windows: Windows, positions: Integers, reference: Integers) -> Floats:
-    """`values[positions]`, with each domain z-scored by its windows among `reference`."""
-    scores = np.empty((len(positions), values.shape[1]))
-    for domain in np.unique(windows.domain[positions]):
-        own = reference[windows.domain[reference] == domain]
-        rows = windows.domain[positions] == domain
-        mean, spread = moments(values[own], windows.recording[own])
-        scores[rows] = (values[positions[rows]] - mean) / spread
-    return scores
+
+def align(values: Floats, windows: Windows, fold: Fold, alignment: str) -> tuple[Floats, Floats]:
+    """The training windows followed by the calibration windows, and the test windows."""
+    if alignment == "source":
+        return values[fold.fitted], values[fold.test]
+    domains, of_source, of_target = {
+        "calibration": (windows.domain, fold.train, fold.calibration),
+        "unlabelled": (windows.domain, fold.train, fold.unlabelled),
+        "session": (windows.visit, fold.train, fold.unlabelled),
+        "rest": (windows.session, fold.rest, fold.rest),
+    }[alignment]
+
+    def aligned(positions: Integers, reference: Integers) -> Floats:
+        scores = np.empty((len(positions), values.shape[1]))
+        for domain in np.unique(domains[positions]):
+            own, rows = reference[domains[reference] == domain], domains[positions] == domain
+            mean, spread = moments(values[own], windows.recording[own])
+            scores[rows] = (values[positions[rows]] - mean) / (spread if alignment in SCALED else 1)
+        return scores
+
+    train = np.vstack([aligned(fold.train, of_source), aligned(fold.calibration, of_target)])
+    return train, aligned(fold.test, of_target)
 
 
 def moments(values: Floats, recordings: Integers) -> tuple[Floats, Floats]:
@@ -25,13 +41,12 @@ def moments(values: Floats, recordings: Integers) -> tuple[Floats, Floats]:
     recording lacks throughout becomes NaN for the same reason.
     """
     parts = [values[recordings == recording].astype(float) for recording in np.unique(recordings)]
-    with np.errstate(invalid="ignore"):
-        counts = [np.isfinite(part).sum(axis=0) for part in parts]
-        mean = np.mean(
-            [np.nansum(p, axis=0) / n for p, n in zip(parts, counts, strict=True)], axis=0
-        )
-        squares = [
-            np.nansum((p - mean) ** 2, axis=0) / n for p, n in zip(parts, counts, strict=True)
-        ]
-    spread = np.sqrt(np.mean(squares, axis=0))
+
+    def averaged(terms: list[Floats]) -> Floats:
+        with np.errstate(invalid="ignore"):
+            means = [np.nansum(own, axis=0) / np.isfinite(own).sum(axis=0) for own in terms]
+        return np.asarray(np.mean(means, axis=0))
+
+    mean = averaged(parts)
+    spread = np.sqrt(averaged([(part - mean) ** 2 for part in parts]))
     return mean, np.where(spread > 1e-9 * np.abs(mean), spread, np.inf)

@@ -16,7 +16,7 @@ from neurocardiac.protocols.folds import folds_of
 from neurocardiac.protocols.jobs import refusal
 from neurocardiac.protocols.overlap import shares
 from neurocardiac.protocols.permutation import Exchange
-from neurocardiac.windows.selection import select_windows
+from neurocardiac.windows.selection import Features, select_windows
 from neurocardiac.windows.source import Source
 from neurocardiac.windows.table import Windows
 
@@ -37,10 +37,11 @@ class Design:
     log_labellings: float
     n_windows: int
     n_features: int
+    groups: list[str]
 
     @classmethod
     def of(
-        cls, experiment: Experiment, windows: Windows, jobs: Sequence[str], n_features: int
+        cls, experiment: Experiment, windows: Windows, jobs: Sequence[str], features: Features
     ) -> Self:
         verdicts, unscored, pooled, calibrated = [], {}, False, []
         for name in jobs:
@@ -68,7 +69,8 @@ class Design:
             exchange=exchange.description,
             log_labellings=exchange.log_labellings(),
             n_windows=len(windows),
-            n_features=n_features,
+            n_features=len(features.names),
+            groups=list(dict.fromkeys(features.groups)),
         )
 
     @classmethod
@@ -79,7 +81,7 @@ class Design:
 def audit_design(
     experiment: Experiment, sources: Sequence[Source], jobs: Sequence[str], output: Path
 ) -> None:
-    windows, features = select_windows(experiment, sources)
-    design = Design.of(experiment, windows, jobs, len(features.names))
+    windows, features = select_windows(experiment, sources, with_values=False)
+    design = Design.of(experiment, windows, jobs, features)
     with written_whole(output) as draft:
         draft.write_text(json.dumps(asdict(design), indent=1))

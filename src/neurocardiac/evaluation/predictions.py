@@ -11,8 +11,7 @@ from tqdm import tqdm
 from neurocardiac.atomic import written_whole
 from neurocardiac.config.experiments import Experiment
 from neurocardiac.evaluation.fitting import Fitted, Fitter
-from neurocardiac.models.attribution import importances, shap_values
-from neurocardiac.models.fallback import WithFallback
+from neurocardiac.models.interface import Allocation, Network, Pretrained, Tabular
 from neurocardiac.protocols.fold import Fold, Unsupported
 from neurocardiac.protocols.folds import folds_of
 from neurocardiac.seeds import seed_for
@@ -24,7 +23,12 @@ _WINDOW_COLUMNS = ["dataset", "subject", "session", "task", "recording", "block"
 
 
 def fit_fold(
-    experiment: Experiment, sources: Sequence[Source], job: str, output: Path, threads: int
+    experiment: Experiment,
+    sources: Sequence[Source],
+    pretrained: Pretrained,
+    job: str,
+    output: Path,
+    allocation: Allocation,
 ) -> None:
     """Write a folder with one Parquet file for the predictions and one for each diagnostic."""
     windows, features = select_windows(experiment, sources)
@@ -33,24 +37,25 @@ def fit_fold(
     except Unsupported as reason:  # The design holds the reason, and the report lists it.
         print(f"{job} is not scored: {reason}")
         folds = []
-    fitter = Fitter(experiment, features, threads)
-    explained = [f for f in folds if f.repeat == 0 and f.alpha == experiment.protocol.alphas[0]]
+    fitter = Fitter(experiment, features, pretrained, allocation)
+    explained = [fold.repeat == 0 and fold.alpha == experiment.protocol.alphas[0] for fold in folds]
     tables = defaultdict(list)
-    for fold in tqdm(folds, desc=job, unit="fit"):
-        fitted = fitter.fit(fold, windows)
-        tables["predictions"].append(prediction_rows(fold, windows, fitted))
-        if any(fold is other for other in explained):
-            shap_windows = -(-experiment.shap_windows // len(explained))
-            for kind, table in _diagnostics(fold, fitted, fitter, shap_windows):
-                tables[kind].append(table.assign(fold=fold.name))
     with written_whole(output) as draft:
         draft.mkdir()
+        for fold, explain in zip(tqdm(folds, desc=job, unit="fit"), explained, strict=True):
+            fitted = fitter.fit(fold, windows)
+            tables["predictions"].append(prediction_rows(fold, windows, fitted))
+            shap_windows = -(-experiment.shap_windows // sum(explained))
+            for kind, table in _diagnostics(fold, fitted, fitter, shap_windows) if explain else ():
+                tables[kind].append(table.assign(fold=fold.name))
+            if experiment.keep_weights and isinstance(fitted.decoder.classifier, Network):
+                fitted.decoder.classifier.save_weights(draft / fold.weights_name)
         for kind, parts in tables.items():
             pd.concat(parts, ignore_index=True).to_parquet(draft / f"{kind}.parquet")
 
 
 def prediction_rows(fold: Fold, windows: Windows, fitted: Fitted) -> pd.DataFrame:
-    classes, model = np.array(windows.classes), fitted.classifier
+    classes, model = np.array(windows.classes), fitted.decoder.classifier
     return windows.rows.iloc[fold.test][_WINDOW_COLUMNS].assign(
         fold=fold.name,
         repeat=fold.repeat,
@@ -58,19 +63,21 @@ def prediction_rows(fold: Fold, windows: Windows, fitted: Fitted) -> pd.DataFram
         label=classes[windows.label[fold.test]],
         predicted=classes[fitted.probabilities.argmax(axis=1)],
         **{f"p_{name}": p for name, p in zip(classes, fitted.probabilities.T, strict=True)},
-        fallback=model.falls_back(fitted.inputs) if isinstance(model, WithFallback) else False,
+        fallback=model.falls_back(fitted.inputs) if isinstance(model, Tabular) else False,
     )
 
 
 def _diagnostics(
     fold: Fold, fitted: Fitted, fitter: Fitter, shap_windows: int
 ) -> Iterator[tuple[str, pd.DataFrame]]:
-    if not isinstance(model := fitted.classifier, WithFallback):
+    model, names = fitted.decoder.classifier, fitter.features.names
+    if isinstance(model, Network):
+        yield "training", pd.DataFrame(model.history)
+    if not isinstance(model, Tabular):
         return
-    names = fitter.features.names
-    yield "importances", pd.DataFrame({"feature": names, "importance": importances(model)})
+    yield "importances", pd.DataFrame({"feature": names, "importance": model.importances()})
     if shap_windows:
         rng = np.random.default_rng(seed_for(fitter.experiment.seed, "shap", fold.name))
         inputs = fitted.inputs[rng.permutation(len(fold.test))[:shap_windows]]
-        pushes = {"value": inputs.ravel(), "shap": shap_values(model, inputs).ravel()}
+        pushes = {"value": inputs.ravel(), "shap": model.shap_values(inputs).ravel()}
         yield "shap", pd.DataFrame({"feature": np.tile(names, len(inputs)), **pushes})

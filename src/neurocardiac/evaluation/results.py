@@ -12,7 +12,8 @@ from neurocardiac.config.study import Statistics
 from neurocardiac.errors import InputError
 from neurocardiac.evaluation.comparison import METRIC, compare
 from neurocardiac.evaluation.design import Design
-from neurocardiac.evaluation.metrics import METRICS, confidence_bins
+from neurocardiac.evaluation.metrics import confidence_bins
+from neurocardiac.evaluation.null import NO_NULL
 from neurocardiac.evaluation.outputs import ExperimentOutputs
 from neurocardiac.evaluation.quality import quality_of
 from neurocardiac.evaluation.scoring import Scorer
@@ -20,7 +21,6 @@ from neurocardiac.windows.source import Source
 
 Tables = dict[str, pd.DataFrame]
 _DIAGNOSTICS = ("importances", "shap", "training")
-_NO_NULL = pd.DataFrame(columns=["permutation", "aggregation", "unit", *METRICS])
 
 
 def gather_results(
@@ -35,7 +35,7 @@ def gather_results(
     for own in outputs:
         name, design = own.experiment.name, Design.read(own.design)
         predictions[name] = _predictions(own, design)
-        null = pd.concat(map(pd.read_parquet, own.nulls)) if own.nulls else _NO_NULL
+        null = pd.concat(map(pd.read_parquet, own.nulls)) if own.nulls else NO_NULL
         at_alpha = {
             alpha: Scorer(rows, own.classes, null, design.pooled, statistics, own.experiment.seed)
             for alpha, rows in predictions[name].groupby("alpha")

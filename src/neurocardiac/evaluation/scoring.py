@@ -63,9 +63,10 @@ class Scorer:
         rng = np.random.default_rng(seed_for(self.seed, "bootstrap"))
         dependence = self.dependence(metric)
         low, high = mean_interval(scores, dependence, confidence, self.statistics.bootstrap, rng)
-        if len(scores) > 1:
-            # Near the ceiling the subjects barely differ, and resampling them cannot show the
-            # few in the population on whom the decoder would do no better than chance.
+        perfect = high >= 1 if METRICS[metric].higher_is_better else low <= 0
+        if perfect:
+            # At the ceiling the subjects barely differ, and resampling them cannot show the few
+            # in the population on whom the decoder would do no better than chance.
             mean = scores.mean()
             with_failures = mean + unseen_share(len(scores), confidence) * (chance - mean)
             low, high = min(low, with_failures), max(high, with_failures)

@@ -10,7 +10,15 @@ if TYPE_CHECKING:
     from neurocardiac.config.models import ModelSettings
     from neurocardiac.models.interface import Context, Decoder
 
-MODELS = {"forest": "forest", "logistic": "logistic"}
+MODELS = {
+    "recommended": "recommended",
+    "forest": "forest",
+    "logistic": "logistic",
+    "probe": "logistic",
+    "cogadapt": "networks",
+    "light-cnn": "networks",
+    "transformer": "networks",
+}
 
 
 def build_decoder(settings: "ModelSettings", context: "Context") -> "Decoder":

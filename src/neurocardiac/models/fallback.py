@@ -7,6 +7,8 @@ import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
 
 from neurocardiac.arrays import Floats, Integers, Mask
+from neurocardiac.models import pipelines
+from neurocardiac.models.portable import Portable
 
 
 class WithFallback(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -37,18 +39,19 @@ class WithFallback(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         """Which windows the model without the optional columns decodes."""
         return ~self._complete(X) | (self.full_ is None)
 
-    def routes(self, X: Floats) -> Iterator[tuple[Any, Mask, Integers]]:
+    def _routes(self, X: Floats) -> Iterator[tuple[Any, Mask, Integers]]:
         """Each fitted copy that `X` needs, with the rows and columns that it reads."""
-        reduced, columns = self.falls_back(X), np.arange(X.shape[1])
-        if not reduced.all():
-            yield self.full_, ~reduced, columns
-        if reduced.any():
-            yield self.reduced_, reduced, np.delete(columns, self.optional)
+        reduced = self.falls_back(X)
+        if reduced.any() and self.reduced_ is None:
+            raise ValueError("These windows lack the optional columns. Fit with fallback=True.")
+        for copy, columns in self._fitted:
+            if (rows := reduced if copy is self.reduced_ else ~reduced).any():
+                yield copy, rows, columns
 
     def predict_proba(self, X: Floats) -> Floats:
         X = np.asarray(X)
         probabilities = np.empty((len(X), len(self.classes_)))
-        for estimator, rows, columns in self.routes(X):
+        for estimator, rows, columns in self._routes(X):
             probabilities[rows] = estimator.predict_proba(X[np.ix_(rows, columns)])
         return probabilities
 
@@ -56,6 +59,30 @@ class WithFallback(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         predicted: Integers = self.classes_[self.predict_proba(X).argmax(axis=1)]
         return predicted
 
+    def importances(self) -> Floats:
+        pipeline, columns = self._fitted[0]
+        sizes = np.zeros(self.n_features_in_)
+        sizes[columns] = pipelines.importances(pipeline)
+        return sizes / (sizes.sum() or 1)
+
+    def shap_values(self, X: Floats) -> Floats:
+        pushes = np.zeros(X.shape)
+        for pipeline, rows, columns in self._routes(X):
+            pushes[np.ix_(rows, columns)] = pipelines.shap_values(
+                pipeline, X[np.ix_(rows, columns)]
+            )
+        return pushes
+
+    def portable(self, n_classes: int) -> Portable:
+        parts = (pipelines.as_arrays(*fitted, n_classes) for fitted in self._fitted)
+        return Portable(tuple(parts), additive=False)
+
+    @property
+    def _fitted(self) -> list[tuple[Any, Integers]]:
+        """Each copy that was fitted, the full one first, with the columns that it reads."""
+        columns = np.arange(self.n_features_in_)
+        copies = (self.full_, columns), (self.reduced_, np.delete(columns, list(self.optional)))
+        return [(copy, own) for copy, own in copies if copy is not None]
+
     def _complete(self, X: Floats) -> Mask:
-        complete: Mask = ~np.isnan(X[:, list(self.optional)]).any(axis=1)
-        return complete
+        return np.asarray(~np.isnan(X[:, list(self.optional)]).any(axis=1))

@@ -23,7 +23,7 @@ def build(settings: Forest, context: Context) -> Decoder:
         max_features="sqrt",
         random_state=context.seed,
         # scikit-learn's threads add up votes in any order, which moves the last digit.
-        n_jobs=context.threads if settings.backend == "intelex" else 1,
+        n_jobs=context.allocation.threads if settings.backend == "intelex" else 1,
     )
     pipeline = make_pipeline(StandardScaler(), _TopByAnova(_anova, k=settings.top_features), forest)
     return Decoder(WithFallback(pipeline, context.optional, context.needs_fallback))

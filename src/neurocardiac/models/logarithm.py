@@ -11,13 +11,14 @@ from neurocardiac.arrays import Floats
 class Logarithm(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     """The logarithm of each feature that is never negative in training; the rest pass through.
 
-    Values below the least positive one of training are raised to it, so zero stays finite.
+    Zero stays finite: a floor lies well under the least positive value of training, so that a
+    new subject who is lower than everyone before keeps their differences.
     """
 
     def fit(self, X: Floats, y: object = None) -> Self:
         least_positive = np.min(X, axis=0, where=X > 0, initial=np.inf)
         self.logged_ = np.isfinite(least_positive) & ~(X < 0).any(axis=0)
-        self.floor_ = np.where(self.logged_, least_positive, 1.0)
+        self.floor_ = np.where(self.logged_, least_positive / 10, 1.0)
         return self
 
     def transform(self, X: Floats) -> Floats:

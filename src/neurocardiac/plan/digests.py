@@ -24,6 +24,9 @@ REVISIONS = {
     "protocols": 1,
     "forest": 1,
     "logistic": 1,
+    "recommended": 1,
+    "networks": 1,
+    "bridge": 1,
     "metrics": 1,
     "description": 1,
 }

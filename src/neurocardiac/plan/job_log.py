@@ -6,8 +6,10 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from neurocardiac.errors import InputError
+from neurocardiac.models.interface import Allocation
 
 _MARK = "\nerror: "
 
@@ -26,6 +28,12 @@ def logged(log: str) -> Iterator[None]:
         if error.errno not in (errno.ENOSPC, errno.EDQUOT):
             raise
         sys.exit(f"{_MARK}The disk or quota is full. Free some space, then run the same command.")
+
+
+def allocation_of(snakemake: Any) -> Allocation:
+    """What Snakemake gave the job. Its scratch folder is no output, so it outlives a failure."""
+    scratch = Path(snakemake.log[0]).with_suffix(".unfinished")
+    return Allocation(snakemake.threads, snakemake.params.get("gpu_required", False), scratch)
 
 
 def explained_error(log: Path) -> str | None:

@@ -58,7 +58,7 @@ class Stage:
         return [str(job.output) for job in self._jobs.values()]
 
     def input(self, name: str) -> Callable[[Any], list[str]]:
-        return lambda wildcards: list(map(str, self._find(wildcards).inputs[name]))
+        return lambda wildcards: list(map(str, self._find(wildcards).inputs.get(name, ())))
 
     def arguments(self, wildcards: Any) -> dict[str, Any]:
         return dict(self._find(wildcards).arguments)

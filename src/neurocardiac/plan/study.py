@@ -9,8 +9,9 @@ from typing import Any
 
 from neurocardiac.config.experiments import resolve_experiments
 from neurocardiac.config.study import Study
-from neurocardiac.plan.digests import REVISIONS
-from neurocardiac.plan.experiments import plan_experiment
+from neurocardiac.plan.digests import REVISIONS, path_name
+from neurocardiac.plan.experiments import ExperimentPlan
+from neurocardiac.plan.pretraining import Pretraining
 from neurocardiac.plan.stage import Job
 from neurocardiac.plan.stages import Stages
 from neurocardiac.plan.subjects import DatasetPlan
@@ -26,17 +27,57 @@ class Plan:
         self.stages = Stages(self.root)
         self.experiments = resolve_experiments(study)
         used = dict.fromkeys(name for own in self.experiments.values() for name in own.datasets)
-        self.datasets = {name: DatasetPlan(name, study, self.stages) for name in used}
-        self.outputs = [
-            plan_experiment(experiment, self.datasets, study.statistics, self.stages)
-            for experiment in self.experiments.values()
-        ]
+        pretraining = Pretraining(study, self.stages)
+        self.datasets = {name: DatasetPlan(name, study, self.stages, pretraining) for name in used}
+        self.plans: dict[str, ExperimentPlan] = {}
+        for name, experiment in self.experiments.items():
+            self.plans[name] = ExperimentPlan(
+                experiment, self.datasets, self.plans, study.statistics, self.stages, pretraining
+            )
+        self.outputs = [own.outputs for own in self.plans.values()]
         self.gather = self._plan_gather()
-        self.report = self._plan_report(self._plan_descriptions())
+        descriptions = self._plan_descriptions()
+        if study.clinical and (leads := study.clinical[1].reconstruct_from):
+            descriptions[study.clinical[0]] = pretraining.bridge(leads, "mV")
+        self.report = self._plan_report(descriptions)
+        self.bundle = self._plan_bundles()
 
     @property
     def prediction_files(self) -> list[Path]:
         return [self.root / "experiments" / name / "predictions.csv" for name in self.experiments]
+
+    @property
+    def bundle_folders(self) -> list[Path]:
+        return [
+            self.root / "experiments" / name / "model"
+            for name, own in self.plans.items()
+            if own.model
+        ]
+
+    def gpu_required(self, wildcards: Any, resources: Any) -> bool:
+        """Whether the job asked for a GPU, and so must stop at once if it has none."""
+        asked = resources.get("gpu") or "gpu" in str(resources.get("gres"))
+        # Embeddings belong to no one experiment, so all that read them must allow the CPU.
+        name, experiments = wildcards.get("experiment"), self.experiments.values()
+        served = [
+            e
+            for e in experiments
+            if (path_name(e.name) == name if name else "embedding" in e.groups)
+        ]
+        return bool(asked) and not all(own.allow_cpu for own in served)
+
+    def _plan_bundles(self) -> Job | None:
+        models = {name: own.model.output for name, own in self.plans.items() if own.model}
+        if not models:
+            return None
+        return self.stages.bundle.add(
+            {},
+            [self.report.digest, [model.name for model in models.values()]],
+            {"models": list(models.values())},
+            models=models,
+            facts=self.report.arguments["facts"],
+            gathered=self.gather.output,
+        )
 
     def _pairs(self) -> list[tuple[str, str]]:
         if self.study.statistics.compare is not None:
@@ -73,7 +114,11 @@ class Plan:
         statistics, seed = self.study.statistics, self.study.seed
         jobs = {}
         for name, dataset in self.datasets.items() if statistics.describe else ():
-            source = dataset.source(tuple(sorted(dataset.cohorts)))
+            source = dataset.source(
+                tuple(sorted(dataset.cohorts.keys() - {"waveform", "embedding"}))
+            )
+            if not source.indexes:
+                continue
             jobs[name] = self.stages.describe_features.add(
                 {"dataset": name},
                 [

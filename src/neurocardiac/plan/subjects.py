@@ -4,11 +4,12 @@ from dataclasses import astuple
 from functools import cached_property
 from pathlib import Path
 
-from neurocardiac.config.datasets import DatasetSettings, SimulatedCohort
+from neurocardiac.config.datasets import DatasetSettings, SignalDataset, SimulatedCohort
 from neurocardiac.config.study import Study
 from neurocardiac.datasets import list_dataset, root_of
 from neurocardiac.datasets.recording import Recording
 from neurocardiac.plan.digests import REVISIONS, file_state
+from neurocardiac.plan.pretraining import Pretraining
 from neurocardiac.plan.stage import Job
 from neurocardiac.plan.stages import Stages
 from neurocardiac.windows.source import Source
@@ -17,14 +18,14 @@ from neurocardiac.windows.source import Source
 class DatasetPlan:
     """One data set's jobs. Those of a feature group exist once something asks for the group."""
 
-    def __init__(self, name: str, study: Study, stages: Stages) -> None:
+    def __init__(self, name: str, study: Study, stages: Stages, pretraining: Pretraining) -> None:
         self.name = name
-        self.settings: DatasetSettings = study.datasets[name]
+        self.settings: DatasetSettings = study.cohorts[name]
         self.root = root_of(self.settings, study.data)
         self.listing = list_dataset(name, self.settings, self.root)
         self.subjects = self.listing.by_subject()
         self.cohorts: dict[str, Job] = {}
-        self._seed, self._stages = study.seed, stages
+        self._seed, self._stages, self._pretraining = study.seed, stages, pretraining
 
     def cohort(self, group: str) -> Job:
         if group not in self.cohorts:
@@ -40,14 +41,41 @@ class DatasetPlan:
 
     def source(self, groups: tuple[str, ...]) -> Source:
         indexes = {group: self.cohort(group).output for group in groups}
-        return Source(self.name, self.listing.classes, self.settings.warm_up_seconds, indexes)
+        waveforms = self.cohort("waveform").inputs["stores"] if "waveform" in groups else ()
+        warm_up = self.settings.warm_up_seconds
+        return Source(self.name, self.listing.classes, warm_up, indexes, tuple(waveforms))
+
+    @property
+    def leads(self) -> tuple[str, ...]:
+        """In the order of the cohort's index."""
+        assert isinstance(self.settings, SignalDataset)
+        assert self.settings.waveform is not None
+        return tuple(sorted(self.settings.waveform.leads))
+
+    def _embed(self, subject: str) -> Job:
+        waveforms, start = self._extract(subject, "waveform"), self._pretraining.start(self.leads)
+        return self._stages.embed_subject.add(
+            {"dataset": self.name, "subject": subject},
+            [waveforms.digest, start.digest],
+            {"waveforms": [waveforms.output], "pretrained": start.inputs},
+            waveforms=waveforms.output,
+            pretrained=start.pretrained,
+        )
 
     def _extract(self, subject: str, group: str) -> Job:
+        if group == "embedding":
+            return self._embed(subject)
         root, files, state = self._raw[subject]
         revisions = [REVISIONS["reading"], REVISIONS.get(group)]
         return self._stages.extract_features.add(
             {"dataset": self.name, "subject": subject, "group": group},
-            [revisions, self.settings.reader, self.settings.groups[group], state],
+            [
+                revisions,
+                self.settings.reader,
+                self.settings.groups[group],
+                getattr(self.settings, "reading_settings", None),
+                state,
+            ],
             {"simulated": [] if files else [root], "raw": files},
             dataset=self.name,
             settings=self.settings,

@@ -11,6 +11,7 @@ from neurocardiac.config.protocols import ProtocolSettings
 
 PROTOCOLS = {
     "loso": "loso",
+    "k-fold": "k_fold",
     "cross-session": "cross_session",
     "cross-task": "cross_task",
     "cross-dataset": "cross_dataset",

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from neurocardiac.config.protocols import ProtocolSettings, Transfer
+from neurocardiac.config.protocols import ProtocolSettings
 from neurocardiac.errors import InputError
 from neurocardiac.protocols.fold import Fold, Independence, TargetData
 from neurocardiac.protocols.overlap import overlaps, shares
@@ -33,12 +33,12 @@ def audit(fold: Fold, windows: Windows, protocol: ProtocolSettings) -> Verdict:
             )
 
     position = np.arange(len(windows))
-    fitted = np.concatenate([fold.train, fold.calibration])
-    refuse(shares(position, fold.test, fitted), "it trains on windows that it tests")
-    if not (isinstance(protocol, Transfer) and protocol.alignment == "unlabelled"):
+    refuse(shares(position, fold.test, fold.fitted), "it trains on windows that it tests")
+    if protocol.aligned_by not in ("unlabelled", "session"):
         refuse(
             shares(windows.subject, fold.test, fold.unlabelled), "it uses undeclared target data"
         )
+    refuse(overlaps(windows, fold.test, fold.rest), "its rest overlaps a test window")
     if not protocol.leaks_by_design:
         refuse(overlaps(windows, fold.test, fold.labelled), "both sides read the same raw signal")
         source = np.concatenate([fold.train, fold.validation])
@@ -48,11 +48,12 @@ def audit(fold: Fold, windows: Windows, protocol: ProtocolSettings) -> Verdict:
         if fold.promise >= Independence.NEW_SUBJECT:
             refuse(shares(windows.subject, fold.test, source), "a subject lies on both sides")
 
-    if shares(windows.signal, fold.test, fold.labelled).any():
+    # Rest taken from a scored recording was chosen by its label, so it counts as labelled.
+    if shares(windows.signal, fold.test, np.concatenate([fold.labelled, fold.rest])).any():
         return Verdict(Independence.SAME_RECORDING, TargetData.LABELLED)
     if shares(windows.subject, fold.test, fold.labelled).any():
         return Verdict(Independence.NEW_RECORDING, TargetData.LABELLED)
-    unlabelled = shares(windows.subject, fold.test, fold.unlabelled).any()
+    unlabelled = shares(windows.subject, fold.test, np.append(fold.unlabelled, fold.rest)).any()
     return Verdict(
         Independence.NEW_SUBJECT, TargetData.UNLABELLED if unlabelled else TargetData.NONE
     )

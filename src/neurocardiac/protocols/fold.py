@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import NamedTuple
+from zlib import crc32
 
 import numpy as np
 
@@ -61,8 +62,20 @@ class Fold:
     validation: Integers = field(default_factory=no_windows)
     calibration: Integers = field(default_factory=no_windows)
     unlabelled: Integers = field(default_factory=no_windows)
+    rest: Integers = field(default_factory=no_windows)
+    """What centres each session, on both sides. They are neither trained on nor tested."""
     repeat: int = 0
     alpha: float = 0.0
+
+    @property
+    def fitted(self) -> Integers:
+        return np.concatenate([self.train, self.calibration])
+
+    @property
+    def weights_name(self) -> str:
+        """A file name that tells it from the other folds of its job."""
+        tested = crc32(self.test.tobytes())
+        return f"weights-{tested:08x}-{self.repeat}-{self.alpha:g}.npz"
 
     @property
     def labelled(self) -> Integers:

@@ -11,7 +11,9 @@ from neurocardiac.config.protocols import Transfer
 from neurocardiac.protocols import protocol_of
 from neurocardiac.protocols.audit import audit
 from neurocardiac.protocols.calibration import divide
-from neurocardiac.protocols.fold import Fold, Split, Unsupported
+from neurocardiac.protocols.fold import Fold, Independence, Split, Unsupported
+from neurocardiac.protocols.rest import with_rest
+from neurocardiac.protocols.validation import with_validation
 from neurocardiac.seeds import seed_for
 from neurocardiac.windows.table import Windows
 
@@ -27,55 +29,75 @@ def folds_of(
     protocol = experiment.protocol
     draws = range(protocol.draws) if permutation is None else [-1 - permutation]
     alphas = protocol.alphas if permutation is None else protocol.alphas[:1]
+    scored = windows.scored
+    if experiment.holdout:
+        scored = scored & np.any([windows.named("subject", s) for s in experiment.holdout], axis=0)
     folds = []
     for repeat, draw in enumerate(draws):
         for alpha in alphas:
             rng = np.random.default_rng(seed_for(experiment.seed, "draw", name, draw))
             for split in protocol_of(protocol).splits(experiment, windows, name, rng):
                 for fold in _divided(experiment, windows, split, alpha, rng):
-                    if len(test := fold.test[windows.scored[fold.test]]):
+                    if len(test := fold.test[scored[fold.test]]):
                         folds.append(replace(fold, test=test, repeat=repeat))
     if not any(fold.alpha == alphas[0] for fold in folds):
         raise Unsupported("no usable window is left to test")
-    for fold in folds:
-        _require_classes(fold, windows, experiment)
-        audit(fold, windows, protocol)
-    return folds
+    return [_finished(fold, windows, experiment) for fold in folds]
+
+
+def fold_of_everyone(experiment: Experiment, windows: Windows) -> Fold:
+    """The fold that trains a model for deployment: all windows, and none to test."""
+    everything = np.ones(len(windows), bool)
+    split = Split("everyone", everything, ~everything, Independence.NEW_SUBJECT)
+    (fold,) = _divided(experiment, windows, split, 0.0, np.random.default_rng(experiment.seed))
+    return _finished(fold, windows, experiment)
 
 
 def _divided(
     experiment: Experiment, windows: Windows, split: Split, alpha: float, rng: np.random.Generator
 ) -> Iterator[Fold]:
-    protocol = experiment.protocol
-    fold = Fold(
-        split.name, np.flatnonzero(split.source), np.flatnonzero(split.target), split.promise
-    )
-    if isinstance(protocol, Transfer) and protocol.alignment == "unlabelled":
+    protocol, labelled = experiment.protocol, windows.label >= 0
+    train, test = np.flatnonzero(split.source & labelled), np.flatnonzero(split.target & labelled)
+    fold = Fold(split.name, train, test, split.promise)
+    if not isinstance(protocol, Transfer):
+        yield fold
+        return
+    if protocol.alignment == "rest":
+        fold = with_rest(fold, windows, protocol.rest)
+    elif protocol.alignment in ("unlabelled", "session"):
         fold = replace(fold, unlabelled=fold.test)
-    if isinstance(protocol, Transfer) and protocol.calibration and len(fold.test):
-        for calibration, test in divide(windows, fold.test, protocol.calibration, alpha, rng):
-            yield replace(fold, calibration=calibration, test=test, alpha=alpha)
+    if protocol.calibration:
+        for calibration, left in divide(windows, fold.test, protocol.calibration, alpha, rng):
+            yield replace(fold, calibration=calibration, test=left, alpha=alpha)
     else:
         yield fold
 
 
-def _require_classes(fold: Fold, windows: Windows, experiment: Experiment) -> None:
+def _finished(fold: Fold, windows: Windows, experiment: Experiment) -> Fold:
+    if experiment.model.stops_early:
+        rng = np.random.default_rng(seed_for(experiment.seed, "validation", fold.name, fold.repeat))
+        fold = with_validation(fold, windows, experiment, rng)
     if not len(fold.train) or np.ptp(windows.label[fold.train]) == 0:
         raise Unsupported("its training windows hold fewer than two classes")
-    protocol = experiment.protocol
-    if isinstance(protocol, Transfer) and protocol.alignment != "source":
-        target = fold.calibration if protocol.alignment == "calibration" else fold.unlabelled
-        for own in (np.concatenate([fold.train, fold.validation]), target):
-            _require_mixed_domains(own, windows)
+    alignment = experiment.protocol.aligned_by
+    if alignment in ("calibration", "unlabelled", "session"):
+        domains = windows.visit if alignment == "session" else windows.domain
+        for own in (
+            fold.train,
+            fold.calibration if alignment == "calibration" else fold.unlabelled,
+        ):
+            _require_mixed(own, domains, windows)
+    audit(fold, windows, experiment.protocol)
+    return fold
 
 
-def _require_mixed_domains(positions: Integers, windows: Windows) -> None:
-    """Z-scoring windows of one class by their own mean and spread would erase or reveal it."""
-    held = np.zeros((windows.domain.max() + 1, len(windows.classes)), bool)
-    held[windows.domain[positions], windows.label[positions]] = True
+def _require_mixed(positions: Integers, domains: Integers, windows: Windows) -> None:
+    """Normalising windows of one class by their own mean would erase that class, or reveal it."""
+    held = np.zeros((domains.max() + 1, len(windows.classes)), bool)
+    held[domains[positions], windows.label[positions]] = True
     if (lone := held.sum(axis=1) == 1).any():
-        row = windows.rows.iloc[np.argmax(windows.domain == lone.argmax())]
+        row = windows.rows.iloc[np.argmax(domains == lone.argmax())]
         raise Unsupported(
-            f"alignment needs several classes in each subject's task, and {row['subject']} has "
-            f"one in {row['task']} (exclude that subject, or set `alignment: source`)"
+            f"alignment needs several classes in all that it normalises together, and "
+            f"{row['subject']} has one in {row['task']} (exclude it, or set `alignment: source`)"
         )

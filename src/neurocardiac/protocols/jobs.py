@@ -24,8 +24,14 @@ def fold_jobs(experiment: Experiment, recordings: Sequence[Recording]) -> list[s
         names: list[str] = protocol_of(experiment.protocol).fold_names(experiment, used)
         scored = [found for found in used if found.task in (experiment.scored_tasks or tasks)]
         _check_classes(experiment, scored)
+        _check_rest(experiment, recordings)
     except Unsupported as reason:
         raise refusal(experiment, str(reason)) from None
+    subjects = {found.subject for found in used}
+    if experiment.holdout and not subjects.isdisjoint(names):
+        names = [name for name in names if name in experiment.holdout]
+    if not names or (experiment.holdout and subjects.isdisjoint(experiment.holdout)):
+        raise refusal(experiment, "it tests none of statistics.holdout_subjects")
     return names
 
 
@@ -48,3 +54,11 @@ def _check_classes(experiment: Experiment, recordings: Sequence[Recording]) -> N
     repeated = any(len(names) > 1 for names in holders.values())
     if calibration and calibration.source == "other-recordings" and not repeated:
         raise Unsupported("no subject has a second recording of any class to calibrate on")
+
+
+def _check_rest(experiment: Experiment, recordings: Sequence[Recording]) -> None:
+    if experiment.protocol.reads_baselines and all(own.task != BASELINE for own in recordings):
+        raise Unsupported(
+            "there is no rest recording apart from the scored ones (where rest is the first "
+            "class, `rest: first-class` takes it from there)"
+        )

@@ -1,12 +1,14 @@
 """Exchanges labels as the design allows: in whole blocks, at the finest level where they vary."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 from math import lgamma, log
 from typing import Self
 
 import numpy as np
 
 from neurocardiac.arrays import Integers
+from neurocardiac.seeds import seed_for
 from neurocardiac.windows.table import Windows
 
 
@@ -18,25 +20,27 @@ class Exchange:
     unit: Integers
     """The block, session or subject that each window's label moves with."""
     unit_label: Integers
-    strata: list[Integers]
+    strata: Sequence[Integers]
     """The units that may trade labels with one another, in time order."""
     circular: list[bool]
 
     @classmethod
     def of(cls, windows: Windows) -> Self:
-        visit = _crossed(windows.session, windows.domain)
+        labelled = windows.label >= 0
         dataset = windows.rows.groupby("dataset").ngroup().to_numpy()
+        person = dataset * len(windows) + windows.subject
         levels = [
-            ("whole label blocks within subject, session and task", windows.block, visit),
-            ("whole tasks within subject and session", visit, windows.session),
-            ("whole sessions within subject", windows.session, _crossed(dataset, windows.subject)),
-            ("whole subjects", _crossed(dataset, windows.subject), dataset),
+            ("whole label blocks within subject, session and task", windows.block, windows.visit),
+            ("whole tasks within subject and session", windows.visit, windows.session),
+            ("whole sessions within subject", windows.session, person),
+            ("whole subjects", person, dataset),
         ]
-        description, unit, stratum = next(
-            (level for level in levels if _varies(windows.label, level[2]).any()), levels[-1]
-        )
+        varying = (own for own in levels if _vary(windows.label[labelled], own[2][labelled]))
+        description, unit, stratum = next(varying, levels[-1])
+        # Baseline windows form one unit, in a stratum of its own.
+        unit, stratum = np.where(labelled, unit, -1), np.where(labelled, stratum, -1)
         _, first, unit = np.unique(unit, return_index=True, return_inverse=True)
-        strata = [np.flatnonzero(stratum[first] == code) for code in np.unique(stratum)]
+        strata = [np.flatnonzero(stratum[first] == code) for code in np.unique(stratum[labelled])]
         # Neighbouring blocks of one recording resemble each other, and only a shift keeps that.
         recording = windows.recording[first]
         circular = [len(np.unique(recording[units])) < len(units) for units in strata]
@@ -44,14 +48,16 @@ class Exchange:
             description += ", by a circular shift"
         return cls(description, unit, windows.label[first], strata, circular)
 
-    def permuted(self, windows: Windows, rng: np.random.Generator) -> Windows:
+    def labels(self, seed: int, permutation: int) -> Integers:
+        """Each window's label under the permutation with this number."""
+        keys = np.random.default_rng(seed_for(seed, "permutation", permutation)).random(
+            len(self.unit_label)
+        )
         labels = self.unit_label.copy()
         for units, circular in zip(self.strata, self.circular, strict=True):
-            own = labels[units]
-            labels[units] = (
-                np.roll(own, rng.integers(len(own))) if circular else rng.permutation(own)
-            )
-        return replace(windows, label=labels[self.unit])
+            order = keys[units].argsort()
+            labels[units] = np.roll(labels[units], order[0]) if circular else labels[units[order]]
+        return labels[self.unit]
 
     def log_labellings(self) -> float:
         """The natural logarithm of the number of distinct labellings; few put a floor under p."""
@@ -65,11 +71,6 @@ class Exchange:
         return total
 
 
-def _crossed(first: Integers, second: Integers) -> Integers:
-    return np.unique(first * (second.max() + 1) + second, return_inverse=True)[1]
-
-
-def _varies(labels: Integers, strata: Integers) -> np.ndarray:
-    """For each stratum, whether it holds more than one label."""
-    pairs = np.unique(np.column_stack([strata, labels]), axis=0)
-    return np.bincount(pairs[:, 0]) > 1
+def _vary(labels: Integers, strata: Integers) -> bool:
+    """Whether some stratum holds more than one label."""
+    return len(np.unique(strata * (labels.max() + 1) + labels)) > len(np.unique(strata))

@@ -15,12 +15,19 @@ def banners(results: Results) -> Iterator[str]:
         yield f"Incomplete. {results.facts.incomplete} Do not quote these numbers."
     if simulated := results.facts.simulated:
         yield (
-            f"Simulated data: {listed(simulated)}. Results on simulated data show that the "
-            "pipeline works, and say nothing about people."
+            f"The data are simulated (data set{'s' * (len(simulated) > 1)} {listed(simulated)}). "
+            "Their results show that the pipeline works, and say nothing about people."
+        )
+    if results.facts.untrained_encoder:
+        yield (
+            "The encoder is untrained-small: a small network with random weights, not ECG-FM. "
+            "Its scores say nothing about CogAdapt."
         )
 
 
 def cautions(results: Results) -> Iterator[str]:
+    if not results.facts.experiments:
+        return
     yield from _leaks(results)
     for name, listing in results.facts.listings.items():
         yield from (f"{name}: {warning}" for warning in listing.warnings)
@@ -46,20 +53,19 @@ def _leaks(results: Results) -> Iterator[str]:
             else ""
         )
         shared = row["independence"] == "same-recording"
-        if (results.facts.experiments[name].protocol.leaks_by_design and shared) or inflated:
+        if (shared and results.facts.experiments[name].protocol.leaks_by_design) or inflated:
             cause = (
-                "It is tested on recordings that it learnt from, so the model can score by recognising the recording."
-                if shared
-                else ""
+                " It is tested on recordings that it learnt from or was stopped on, so the model "
+                "can score by recognising the recording."
             )
             yield (
-                f"{name}: this split leaks. {cause}{evidence} Its score is no evidence that "
-                "workload was decoded."
+                f"{name}: this split leaks.{cause * shared}{evidence} Its score is no evidence "
+                "that workload was decoded."
             )
         elif shared:
             yield (
-                f"{name} is tested on other parts of recordings that it learnt from. Judge its "
-                "score against its permutation null, not against chance."
+                f"{name} is tested on other parts of recordings that it has seen. Judge its "
+                "score against a permutation null, not against chance."
             )
 
 
@@ -98,7 +104,7 @@ def _weak_statistics(results: Results) -> Iterator[str]:
             "on one another."
         )
     if few := list(headline.index[headline["n_subjects"] < _FEW_SUBJECTS]):
-        yield f"Fewer than {_FEW_SUBJECTS} subjects are scored in {listed(few)}: intervals are rough."
+        yield f"Fewer than {_FEW_SUBJECTS} subjects are scored in {listed(few)}."
     for design in results.tables["designs"].itertuples():
         permutations = headline.at[design.experiment, "n_permutations"]
         if permutations and design.log_labellings < log(permutations + 1):

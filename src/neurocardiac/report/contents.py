@@ -2,8 +2,16 @@
 
 from collections.abc import Callable, Iterator
 
-from neurocardiac.report import record_tables, score_tables
-from neurocardiac.report.figures import contrasts, features, physiology, scores, spaces, subjects
+from neurocardiac.report import network_tables, record_tables, score_tables
+from neurocardiac.report.figures import (
+    contrasts,
+    features,
+    networks,
+    physiology,
+    scores,
+    spaces,
+    subjects,
+)
 from neurocardiac.report.figures.canvas import Plate
 from neurocardiac.report.stored import Results
 from neurocardiac.report.tables import Table
@@ -28,6 +36,13 @@ SECTIONS: dict[str, list[Part]] = {
         contrasts.calibration_curve,
         score_tables.calibration,
     ],
+    "Deep models": [
+        network_tables.deep_models,
+        networks.across_scenarios,
+        networks.plasticity,
+        networks.training,
+    ],
+    "Lead reconstruction": [network_tables.reconstruction, networks.reconstruction],
     "Subjects": [
         subjects.each_subject,
         subjects.raincloud,
@@ -51,3 +66,13 @@ SECTIONS: dict[str, list[Part]] = {
     "Methods": [],
     "Provenance": [record_tables.provenance, record_tables.resources],
 }
+
+
+def sections_of(results: Results) -> dict[str, list[Part]]:
+    """A study may have no experiment, and only reconstruct leads."""
+    always = ("Lead reconstruction", "Methods", "Provenance")
+    return {
+        title: parts
+        for title, parts in SECTIONS.items()
+        if results.facts.experiments or title in always
+    }

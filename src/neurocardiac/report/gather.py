@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+import pandas as pd
+
 from neurocardiac.config.study import Statistics
 from neurocardiac.evaluation.outputs import ExperimentOutputs
 from neurocardiac.evaluation.results import gather_results
@@ -10,6 +12,7 @@ from neurocardiac.report.spreadsheets import write_csv
 from neurocardiac.report.stamps import stamped
 from neurocardiac.windows.source import Source
 
+_NOTHING_SCORED = pd.DataFrame(columns=["experiment"])
 _EXPORTS = {
     "scores": "scores.csv",
     "subject_scores": "subject-scores.csv",
@@ -32,6 +35,6 @@ def gather(
         for name, table in predictions.items():
             write_csv(table, folder / "experiments" / name / "predictions.csv")
         for name, file in _EXPORTS.items():
-            write_csv(tables[name], folder / file)
+            write_csv(tables.get(name, _NOTHING_SCORED), folder / file)
         for name, table in tables.items():
             table.to_parquet(kept / f"{name}.parquet")

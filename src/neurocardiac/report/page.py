@@ -14,7 +14,7 @@ from tqdm import tqdm
 
 from neurocardiac.atomic import written_whole
 from neurocardiac.report.cautions import banners, cautions
-from neurocardiac.report.contents import SECTIONS
+from neurocardiac.report.contents import SECTIONS, sections_of
 from neurocardiac.report.facts import StudyFacts
 from neurocardiac.report.figures.canvas import STYLE, Plate
 from neurocardiac.report.methods import citations, methods
@@ -65,6 +65,7 @@ def _sections(results: Results, folder: Path) -> dict[str, list[dict[str, Any]]]
     """Draw and save everything, and return what the page embeds."""
     marks = ["incomplete"] * bool(results.facts.incomplete)
     marks += ["simulated data"] * bool(results.facts.simulated)
+    marks += ["untrained encoder"] * results.facts.untrained_encoder
     sections: dict[str, list[dict[str, Any]]] = {}
     with (
         matplotlib.rc_context(STYLE),
@@ -75,7 +76,7 @@ def _sections(results: Results, folder: Path) -> dict[str, list[dict[str, Any]]]
         warnings.filterwarnings("ignore", "Glyph .* missing")  # The tables still show such names.
         figures.mkdir()
         tables.mkdir()
-        for title, parts in tqdm(SECTIONS.items(), desc="report", unit="section"):
+        for title, parts in tqdm(sections_of(results).items(), desc="report", unit="section"):
             items = (item for part in parts for item in part(results))
             sections[title] = [_saved(item, figures, tables, ", ".join(marks)) for item in items]
     return {title: items for title, items in sections.items() if items or not SECTIONS[title]}

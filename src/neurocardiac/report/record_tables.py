@@ -95,6 +95,8 @@ def provenance(results: Results) -> Iterator[Table]:
     software = pd.DataFrame(versions().items(), columns=["software", "version"])
     note = "As installed when this report was made."
     yield Table("versions", "Versions", note, _titled(software), software, folded=True)
+    if "files" not in results.tables:
+        return
     files = results.tables["files"][["dataset", "subject", "file", "sha256"]]
     note = "Each file as it was when its features were extracted."
     yield Table("inputs", "Input hashes", note, _titled(files), files, folded=True)

@@ -69,13 +69,13 @@ def comparisons(results: Results) -> Iterator[Table]:
         "Subjects": rows["n_subjects"],
         "p": p_values(rows["p_value"]),
         "p (Holm)": p_values(rows["p_holm"]),
-        "Same windows": rows["same_windows"].map({True: "yes", False: "no"}),
+        "Shared windows": rows["shared_windows"],
         "Same independence": alike.map({True: "yes", False: "no"}),
     }
     note = (
-        "Balanced accuracy of the first less the second, paired by subject. Holm's correction "
-        "spans all rows; the intervals are not corrected. Where independence differs, the "
-        "difference measures the split as much as the method."
+        "Balanced accuracy of the first less the second, paired by subject, on the windows "
+        "that both score if there are any. Holm's correction spans all rows; the intervals are "
+        "not corrected. Where independence differs, the difference measures the split as much as the method."
     )
     yield Table("comparisons", "Paired comparisons", note, pd.DataFrame(shown), rows)
 

@@ -46,6 +46,11 @@ class Results:
         """By data set, for those that have this description."""
         return {dataset: own[name] for dataset, own in self.descriptions.items() if name in own}
 
+    @property
+    def deep_experiments(self) -> list[str]:
+        named = self.facts.experiments.items()
+        return [name for name, own in named if own.model.stops_early or own.model.kind == "probe"]
+
     def classes(self, dataset: str) -> tuple[str, ...]:
         return self.facts.listings[dataset].classes
 

@@ -1,82 +1,148 @@
 """Chooses the windows and features that an experiment uses, from its cohorts' indexes."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
 
 from neurocardiac.arrays import Floats
 from neurocardiac.config.experiments import Experiment
+from neurocardiac.datasets.recording import BASELINE
 from neurocardiac.errors import InputError
+from neurocardiac.windows.grid import TIME_TOLERANCE
+from neurocardiac.windows.history import History, plan_history, smoothed
 from neurocardiac.windows.index import CohortIndex, read_index
 from neurocardiac.windows.measures import Fault
 from neurocardiac.windows.source import Source
 from neurocardiac.windows.table import Windows
 
+Indexes = Mapping[str, CohortIndex]
+
 
 @dataclass(frozen=True)
 class Features:
     values: Floats
-    """(windows, features); NaN where an optional group is unusable."""
+    """(windows, features), NaN in an unusable optional group; or (windows, leads, samples)."""
     names: tuple[str, ...]
     groups: tuple[str, ...]
     """The group of each feature."""
+    required: tuple[str, ...] = ()
+    history: Mapping[str, History] = field(default_factory=dict)
+
+    @property
+    def optional(self) -> tuple[int, ...]:
+        return tuple(i for i, group in enumerate(self.groups) if group not in self.required)
 
 
-def select_windows(experiment: Experiment, sources: Sequence[Source]) -> tuple[Windows, Features]:
+def select_windows(
+    experiment: Experiment, sources: Sequence[Source], *, with_values: bool = True
+) -> tuple[Windows, Features]:
     """The labelled windows past warm-up in which every required group is usable."""
     cohorts = [
-        {group: read_index(Path(path)) for group, path in s.indexes.items()} for s in sources
+        {group: read_index(path, with_values=with_values) for group, path in source.indexes.items()}
+        for source in sources
     ]
-    shared = {
-        group: _shared_features(group, cohorts, experiment) for group in experiment.model.features
-    }
+    read, required = _groups(experiment, cohorts)
+    shared = {group: _shared_features(group, cohorts, experiment) for group in read}
+    seconds = getattr(experiment.model, "history_seconds", 0)
+    history = plan_history({group: cohorts[-1][group].rows for group in read}, seconds)
     all_rows, all_values = [], []
     for source, indexes in zip(sources, cohorts, strict=True):
-        rows = _joined_rows(indexes).assign(dataset=source.dataset)
-        kept = rows["label"].isin(source.classes) & ~source.warming_up(rows)
-        if experiment.tasks and source.dataset == experiment.dataset:
-            kept &= rows["task"].isin(experiment.tasks)
-        for group in experiment.required:
+        rows = _joined_rows(indexes, history).assign(dataset=source.dataset)
+        kept = _wanted(rows, experiment, source, history)
+        for group in required:
             kept &= indexes[group].rows["fault"] == Fault.NONE
         all_rows.append(rows[kept])
-        columns = [
-            indexes[group].values[kept][:, [indexes[group].features.index(name) for name in names]]
-            for group, names in shared.items()
-        ]
-        all_values.append(np.hstack(columns))
+        if with_values:
+            all_values.append(_values(source, indexes, shared, history, kept.to_numpy()))
     rows = pd.concat(all_rows, ignore_index=True)
-    if rows.empty:
+    if (rows["label"] == BASELINE).all():
         raise InputError(
             f"experiments.{experiment.name}: no window is usable. Each must have a label, usable "
-            f"{' and '.join(experiment.required)}, and end at least {sources[-1].warm_up:g} s "
-            "into its recording. Shorten `hrv.context_seconds`, or change `model.features`."
+            f"{' and '.join(required)}, and end at least {sources[-1].warm_up:g} s into its "
+            "recording. Shorten `hrv.context_seconds`, or change `model.features`."
         )
     features = Features(
-        values=np.concatenate(all_values),
+        values=np.concatenate(all_values) if all_values else np.empty((len(rows), 0)),
         names=tuple(name for names in shared.values() for name in names),
         groups=tuple(group for group, names in shared.items() for _ in names),
+        required=required,
+        history=history,
     )
     return Windows.from_rows(rows, sources[-1].classes), features
 
 
-def _joined_rows(indexes: Mapping[str, CohortIndex]) -> pd.DataFrame:
+def _groups(
+    experiment: Experiment, cohorts: Sequence[Indexes]
+) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The groups that the model reads, and those that it cannot do without."""
+    if experiment.chose_features:
+        return experiment.model.features, experiment.required
+    present = tuple(
+        group
+        for group in experiment.model.features
+        if all((indexes[group].rows["fault"] != Fault.NO_SIGNAL).any() for indexes in cohorts)
+    )
+    read = present or experiment.model.features
+    return read, tuple(group for group in read if group in experiment.required) or read
+
+
+def _wanted(
+    rows: pd.DataFrame, experiment: Experiment, source: Source, history: Mapping[str, History]
+) -> pd.Series:
+    wanted = rows["label"].isin(source.classes) & ~source.warming_up(rows)
+    # A mean of fewer windows is noisier, which would tell how near the start a window lies.
+    for group, own in history.items():
+        earlier = rows.assign(elapsed=rows["elapsed"] - own.seconds)
+        wanted &= earlier["elapsed"] >= rows["stop"] - rows["start"] - TIME_TOLERANCE
+        if group == "hrv":
+            wanted &= ~source.warming_up(earlier)
+    if experiment.tasks and source.dataset == experiment.dataset:
+        wanted &= rows["task"].isin(experiment.tasks)
+    return wanted | (rows["label"] == BASELINE) if experiment.protocol.reads_baselines else wanted
+
+
+def _joined_rows(indexes: Indexes, history: Mapping[str, History]) -> pd.DataFrame:
     """The grid that the groups share, with the union of their supports."""
-    first, *others = (index.rows for index in indexes.values())
-    rows = first.copy()
-    for other in others:
-        assert other[["recording", "start"]].equals(first[["recording", "start"]])
-        rows["support_start"] = np.minimum(rows["support_start"], other["support_start"])
-        rows["support_stop"] = np.maximum(rows["support_stop"], other["support_stop"])
-        rows["fingerprint"] = rows["fingerprint"].replace("", None).fillna(other["fingerprint"])
+    rows = next(iter(indexes.values())).rows.copy()
+    for group, index in indexes.items():
+        own = index.rows
+        assert own[["recording", "start"]].equals(rows[["recording", "start"]])
+        earliest = own["support_start"] - history.get(group, History()).seconds
+        rows["support_start"] = np.minimum(rows["support_start"], earliest)
+        rows["support_stop"] = np.maximum(rows["support_stop"], own["support_stop"])
+        rows["fingerprint"] = rows["fingerprint"].where(
+            rows["fingerprint"] != "", own["fingerprint"]
+        )
     return rows
 
 
-def _shared_features(
-    group: str, cohorts: Sequence[Mapping[str, CohortIndex]], experiment: Experiment
-) -> list[str]:
+def _values(
+    source: Source,
+    indexes: Indexes,
+    shared: Mapping[str, list[str]],
+    history: Mapping[str, History],
+    kept: np.ndarray,
+) -> Floats:
+    if "waveform" in shared:
+        from neurocardiac.windows.store import open_store
+
+        waveforms = [
+            open_store(store)["waveform"].sel(channel=shared["waveform"]).values
+            for store in source.waveforms
+        ]
+        return np.asarray(np.concatenate(waveforms)[kept])
+    parts = []
+    for group, names in shared.items():
+        rows, values, features, _ = indexes[group]
+        columns = values[:, pd.Index(features).get_indexer(names)]
+        recordings, starts = rows["recording"].factorize()[0], rows["start"].to_numpy()
+        parts.append(smoothed(columns, recordings, starts, group, history[group])[kept])
+    return np.hstack(parts)
+
+
+def _shared_features(group: str, cohorts: Sequence[Indexes], experiment: Experiment) -> list[str]:
     shared = sorted(set.intersection(*(set(indexes[group].features) for indexes in cohorts)))
     if not shared:
         raise InputError(

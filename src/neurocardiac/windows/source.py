@@ -13,6 +13,8 @@ class Source(NamedTuple):
     """Windows that end sooner than this many seconds into a recording are left out."""
     indexes: dict[str, Path]
     """The cohort's index of each feature group."""
+    waveforms: tuple[Path, ...] = ()
+    """Each subject's waveform store, in the index's order. They are too large to join."""
 
     def warming_up(self, rows: Any) -> Any:
         """Which of an index's rows are warm-up, as a boolean Series."""

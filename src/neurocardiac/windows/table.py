@@ -24,17 +24,22 @@ class Windows:
     """The same windows by name, for outputs. Its `label` is never permuted."""
     classes: tuple[str, ...]
     label: Integers
+    """The class, or -1 in a baseline recording."""
     subject: Integers
     """One code for one id, even across data sets: an equal id may be the same person."""
     session: Integers
     domain: Integers
     """A subject's data from one task family."""
+    visit: Integers
+    """A subject's data from one task family in one session."""
     recording: Integers
     signal: Integers
     """As `recording`, but copies of one signal share a code."""
     block: Integers
+    times: Floats
+    """(windows, 2): the second at which each starts and stops."""
     support: Floats
-    """(windows, 2) seconds."""
+    """(windows, 2): the same for all the raw signal that its features read."""
     scored: Mask
     _masks: dict[tuple[str, str], Mask] = field(default_factory=dict, repr=False)
 
@@ -50,13 +55,15 @@ class Windows:
         return cls(
             rows=rows.reset_index(drop=True),
             classes=classes,
-            label=rows["label"].map({name: i for i, name in enumerate(classes)}).to_numpy(int),
+            label=rows["label"].map({c: i for i, c in enumerate(classes)}).fillna(-1).to_numpy(int),
             subject=codes("subject"),
             session=codes("dataset", "subject", "session"),
             domain=codes("dataset", "subject", "task"),
+            visit=codes("dataset", "subject", "session", "task"),
             recording=recording,
             signal=np.unique(signal, return_inverse=True)[1],
             block=codes("dataset", "recording", "block"),
+            times=rows[["start", "stop"]].to_numpy(float),
             support=rows[["support_start", "support_stop"]].to_numpy(float),
             scored=rows["scored"].to_numpy(bool),
         )

@@ -1,4 +1,4 @@
-"""The per-subject job that writes a simulated subject's folder."""
+"""The jobs that write simulated data, each folder whole or not at all."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -22,3 +22,10 @@ def simulate_subject(
     with written_whole(folder) as draft:
         for recording in tqdm(recordings, desc="simulating", unit="recording"):
             reader_of(settings).write_recording(recording, settings, seed_for(seed, dataset), draft)
+
+
+def simulate_records(records: int, seed: int, folder: Path) -> None:
+    from neurocardiac.datasets.simulation.ptb_xl import write_ptb_xl
+
+    with written_whole(folder) as draft:
+        write_ptb_xl(draft, records, seed)

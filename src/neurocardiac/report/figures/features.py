@@ -21,7 +21,7 @@ def _importances(results: Results) -> dict[str, pd.DataFrame]:
     chosen = [
         (name, rows.pivot_table(index="fold", columns="feature", values="importance"))
         for name, rows in results.by_experiment("importances").items()
-        if not results.facts.experiments[name].ablation_of
+        if not results.facts.experiments[name].ablation_of and name not in results.deep_experiments
     ]
     return dict(chosen[:_MOST_EXPERIMENTS])
 
@@ -72,9 +72,16 @@ def topomaps(results: Results) -> Iterator[canvas.Plate]:
         heads = row.subplots(1, table.shape[1], squeeze=False)[0]
         for axes, band in zip(heads, table, strict=True):
             image, _ = mne.viz.plot_topomap(
-                table[band].to_numpy(), info, axes=axes, show=False, cmap="viridis", contours=0,
-                vlim=(0, table.max(axis=None)), image_interp="linear", sphere=0.115,
-            )  # fmt: skip
+                table[band].to_numpy(),
+                info,
+                axes=axes,
+                show=False,
+                cmap="viridis",
+                contours=0,
+                vlim=(0, table.max(axis=None)),
+                image_interp="linear",
+                sphere=0.115,
+            )
             axes.set_title(band)
         row.suptitle(name, fontsize=9.5, x=0.01, ha="left")
         row.colorbar(image, ax=heads, label="Share", shrink=0.8)
@@ -94,9 +101,15 @@ def shap_summary(results: Results) -> Iterator[canvas.Plate]:
         for y, feature in enumerate(top):
             own = rows[rows["feature"] == feature].dropna()
             points = axes.scatter(
-                own["shap"], y + np.random.default_rng(y).uniform(-0.3, 0.3, len(own)), s=6,
-                c=100 * own["value"].rank(pct=True), cmap="cividis", vmin=0, vmax=100, rasterized=True,
-            )  # fmt: skip
+                own["shap"],
+                y + np.random.default_rng(y).uniform(-0.3, 0.3, len(own)),
+                s=6,
+                c=100 * own["value"].rank(pct=True),
+                cmap="cividis",
+                vmin=0,
+                vmax=100,
+                rasterized=True,
+            )
         hardest = results.classes(results.facts.experiments[name].dataset)[-1]
         axes.axvline(0, color="black", linewidth=0.6)
         axes.set_yticks(range(len(top)), canvas.clipped(top, 20), fontsize=8)

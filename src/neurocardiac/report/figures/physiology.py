@@ -105,8 +105,11 @@ def connectome(results: Results) -> Iterator[canvas.Plate]:
         strongest = links["correlation"].abs().max()
         lines = LineCollection(
             [np.column_stack([curve.real, curve.imag]) for curve in curves],
-            array=links["correlation"], cmap="PuOr_r", norm=Normalize(-strongest, strongest), linewidths=1.8,
-        )  # fmt: skip
+            array=links["correlation"],
+            cmap="PuOr_r",
+            norm=Normalize(-strongest, strongest),
+            linewidths=1.8,
+        )
         axes.add_collection(lines)
         for name, place in places.items():
             left = place.real < 0
@@ -114,9 +117,15 @@ def connectome(results: Results) -> Iterator[canvas.Plate]:
                 place.real, place.imag, "s" if name in _UNITS else "o", color="black", markersize=4
             )
             axes.text(
-                1.06 * place.real, 1.06 * place.imag, f"{name:.20}", fontsize=8, va="center",
-                ha="right" if left else "left", rotation=np.angle(place, deg=True) + 180 * left, rotation_mode="anchor",
-            )  # fmt: skip
+                1.06 * place.real,
+                1.06 * place.imag,
+                f"{name:.20}",
+                fontsize=8,
+                va="center",
+                ha="right" if left else "left",
+                rotation=np.angle(place, deg=True) + 180 * left,
+                rotation_mode="anchor",
+            )
         axes.set(xlim=(-1.6, 1.6), ylim=(-1.6, 1.6), aspect="equal")
         axes.set_axis_off()
         figure.colorbar(lines, label="Mean correlation within subjects", shrink=0.6)
