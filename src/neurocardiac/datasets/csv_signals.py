@@ -38,6 +38,7 @@ _TIME_NAME = re.compile(
     r"(?:(?:elapsed_?)?time(?:_?stamp)?s?|t(?![a-z])|(?=(?:milli)?seconds$))"
     rf"_?(?:in_)?[(\[/]?({'|'.join(_SECONDS_PER_UNIT)})?[)\]]?"
 )
+_UNIT = re.compile(rf"[(\[]?({'|'.join(_SECONDS_PER_UNIT)}|[muμ]?v|_)?[)\]]?")
 # A comma that cannot be a thousands separator.
 _DECIMAL_COMMA = re.compile(r"[+-]?(0,\d+|\d+,(\d{1,2}|\d{4,}))([eE][+-]?\d+)?")
 _NULLS = [spell(blank) for blank in BLANKS for spell in (str.lower, str.upper, str.title)]
@@ -64,6 +65,7 @@ class CsvHeader(NamedTuple):
 
     names: tuple[str, ...]
     sfreq: float | None = None
+    """None also where the first rows keep no steady, plausible rate."""
     duration: float | None = None
     """Seconds, gaps included."""
     start: float | None = None
@@ -127,8 +129,8 @@ def csv_header(path: Path, *, columns: Wanted = None) -> CsvHeader:
 
     def timed(rows: list[Cells]) -> Floats:
         padding = [""] * len(layout.header.names)
-        cells = [[(row + padding)[position] for position in layout.positions] for row in rows]
-        numbers = np.vectorize(number_in, otypes=[float])(cells).reshape(-1, len(layout.positions))
+        cells = [number_in((row + padding)[at]) for row in rows for at in layout.positions]
+        numbers: Floats = np.reshape(cells, (-1, len(layout.positions)))
         return numbers[np.isfinite(numbers[:, 0])]
 
     first, last = timed(head), timed(tail)
@@ -136,7 +138,10 @@ def csv_header(path: Path, *, columns: Wanted = None) -> CsvHeader:
     if not len(stamps):
         raise InputError(f"{path}: its time column holds no number. Write the times in seconds.")
     sampled = first[~np.isnan(first[:, 1:]).all(axis=1), 0] * layout.seconds_per_unit
-    sfreq = _place(sampled, None, path)[1].sfreq if len(sampled) > 1 else None
+    try:
+        sfreq = _place(sampled, None, path)[1].sfreq if len(sampled) > 1 else None
+    except InputError:
+        sfreq = None  # Columns may have different rates. Reading some says if theirs is at fault.
     duration = float(np.ptp(stamps)) + (1 / sfreq if sfreq else 0.0)
     return CsvHeader(layout.names, sfreq, duration, float(stamps.min()))
 
@@ -149,6 +154,11 @@ def _layout(path: Path, wanted: Wanted) -> _Layout:
             'such as "time,Fz,ECG".'
         )
     keys = [column_key(name) for name in header.names]
+    if all(map(_UNIT.fullmatch, keys)):
+        raise InputError(
+            f"{path}, line {header.lines_above + 1}: it holds units, where the column names "
+            'should be. Remove the row, and put each unit in its name, as in "time (ms)".'
+        )
     clocks = {at: match[1] for at, key in enumerate(keys) if (match := _TIME_NAME.fullmatch(key))}
     channels = [
         at
@@ -174,7 +184,7 @@ def _names_above_numbers(cells: Cells, below: Cells) -> int:
     def has_number(row: Cells) -> bool:
         return any(np.isfinite(number_in(cell)) for cell in row)
 
-    is_blank = all(cell.lower() in BLANKS for cell in below)
+    is_blank = bool(below) and all(cell.lower() in BLANKS for cell in below)
     heads_samples = (has_number(below) or is_blank) and not any(below[len(cells) :])
     names = sum(cell.lower() not in BLANKS for cell in cells)
     return names if heads_samples and not has_number(cells) else 0
@@ -206,7 +216,8 @@ def _parse(path: Path, layout: _Layout) -> list[Floats]:
                 skip_rows=header.lines_above + 1,
                 column_names=[str(position) for position in range(len(header.names))],
             ),
-            arrow_csv.ParseOptions(delimiter=header.separator),
+            # A spreadsheet saves the empty cell of a lone column as an empty line.
+            arrow_csv.ParseOptions(delimiter=header.separator, ignore_empty_lines=len(header.names) > 1),
             arrow_csv.ConvertOptions(
                 include_columns=wanted,
                 column_types=dict.fromkeys(wanted, pa.float64()),
@@ -252,7 +263,7 @@ def _place(times: Floats, stated: float | None, path: Path) -> tuple[Integers | 
             f"{path}: its timestamps give a rate of {grid.sfreq:.6g} Hz, {expected}. If they "
             'are not seconds, put the unit in the column\'s name, as in "time (ms)".'
         )
-    if grid.misfit > max(_MOST_MISFIT_SECONDS, _CLOCK_WANDER * np.ptp(times)):
+    if grid.misfit > max(_MOST_MISFIT_SECONDS, _CLOCK_WANDER * float(np.ptp(times))):
         raise InputError(
             f"{path}: its timestamps stray by {grid.misfit:.2g} s from a steady "
             f"{grid.sfreq:.6g} Hz. Split the file where its rate changes, or, if no sample is "

@@ -13,6 +13,8 @@ LONGEST_HOLE_SECONDS = 0.1
 
 _LAG = 8
 """Steps over which rounding and jitter average out, yet which seldom hold a loss."""
+_WITNESSES = 32
+"""Timestamps on each side of a long step that decide whether it lost samples."""
 
 
 class SampleGrid(NamedTuple):
@@ -67,8 +69,8 @@ def _losses(times: Floats, period: float) -> tuple[Integers, Integers]:
     A long step may be one late timestamp. After a loss, those that follow stay late too.
     """
     after = np.flatnonzero(np.diff(times) > 1.5 * period) + 1
-    around = np.clip(after[:, None] + np.arange(-_LAG, _LAG), 0, len(times) - 1)
-    lateness = times[around] / period - around
-    lasting = np.median(lateness[:, _LAG:], axis=1) - np.median(lateness[:, :_LAG], axis=1)
-    sudden = lateness[:, _LAG] - lateness[:, _LAG - 1]
+    around = np.clip(after[:, None] + np.arange(-_WITNESSES, _WITNESSES), 0, len(times) - 1)
+    earlier, later = np.hsplit(times[around] / period - around, 2)  # samples behind schedule
+    lasting = np.median(later, axis=1) - np.median(earlier, axis=1)
+    sudden = later[:, 0] - earlier[:, -1]
     return after, np.rint(np.minimum(lasting, sudden)).clip(0).astype(np.intp)

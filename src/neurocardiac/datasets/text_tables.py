@@ -1,6 +1,7 @@
 """Reads tables as people and spreadsheets save them."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -77,9 +78,12 @@ def names_in(cells: pd.Series, path: Path) -> pd.Series:
         )
     spellings: dict[str, str] = {}
     for name in names.unique():
-        # 7, 007 and 7.0 may be one subject, who would then be both trained on and tested.
-        key = re.sub(r"(?<![\d.])0+(?=\d)|(?<=\d)\.0+$", "", column_key(name))
-        if spellings.setdefault(key, name) != name:
+        if not name.replace("\xa0", " ").isprintable():
+            raise InputError(
+                f'{path}, line {(names == name).idxmax()}: "{cells.name}" holds {name!r:.60}, '
+                "with a character that cannot be seen. Type the name again."
+            )
+        if spellings.setdefault(key := _likeness(name), name) != name:
             raise InputError(
                 f'{path}, line {(names == name).idxmax()}: "{cells.name}" holds both '
                 f'"{spellings[key]}" and "{name}". Spell them alike if they are the same, and '
@@ -111,6 +115,12 @@ def numbers_in(cells: pd.Series, path: Path) -> pd.Series:
             "which is not a number. Correct the cell, or leave it empty."
         )
     return filled.astype(np.float64).reindex(cells.index)
+
+
+def _likeness(name: str) -> str:
+    """7, 007 and 7.0 may be one subject, who would then be both trained on and tested."""
+    plain = column_key(unicodedata.normalize("NFKC", name)).rstrip(".,;")
+    return re.sub(r"(?<![\d.])0+(?=\d)|(?<=\d)\.0+$", "", plain)
 
 
 def _read_parquet(path: Path) -> pd.DataFrame:
