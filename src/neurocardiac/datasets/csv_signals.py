@@ -217,7 +217,9 @@ def _parse(path: Path, layout: _Layout) -> list[Floats]:
                 column_names=[str(position) for position in range(len(header.names))],
             ),
             # A spreadsheet saves the empty cell of a lone column as an empty line.
-            arrow_csv.ParseOptions(delimiter=header.separator, ignore_empty_lines=len(header.names) > 1),
+            arrow_csv.ParseOptions(
+                delimiter=header.separator, ignore_empty_lines=len(header.names) > 1
+            ),
             arrow_csv.ConvertOptions(
                 include_columns=wanted,
                 column_types=dict.fromkeys(wanted, pa.float64()),
