@@ -4,7 +4,10 @@ import sys
 
 import typer
 
+from neurocardiac.cli.features import features
+from neurocardiac.cli.decode import predict, stream
 from neurocardiac.cli.init import init
+from neurocardiac.cli.running import clean, report, status, sweep
 from neurocardiac.errors import InputError
 
 app = typer.Typer(
@@ -14,7 +17,16 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for command in (init,):
+for command in (
+    init,
+    features,
+    status,
+    report,
+    clean,
+    sweep,
+    predict,
+    stream,
+):
     app.command()(command)
 
 

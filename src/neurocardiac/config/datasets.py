@@ -23,6 +23,11 @@ class DatasetSettings(Settings):
         raise NotImplementedError
 
     @property
+    def reading_settings(self) -> object:
+        """Corrections to how its own files are read, which other data sets need not share."""
+        return None
+
+    @property
     def warm_up_seconds(self) -> float:
         return 0.0
 

@@ -4,7 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
-from neurocardiac.config.base import Name, Settings
+from neurocardiac.config.base import Name, Settings, Texts
 
 
 class Grid(Settings):
@@ -33,6 +33,36 @@ class BandPower(Settings):
         min_length=1,
         description="Each band's edges in Hz: the lower is inside it and the upper is not.",
     )
+    channels: Texts = Field((), description="Use only these EEG channels. By default, all.")
+    reference: Annotated[Texts, Field(min_length=1)] = Field(
+        ("as-recorded",),
+        description="`as-recorded`, `average`, or the channels whose mean is the reference.",
+    )
+    interpolate: bool = Field(
+        False, description="Rebuild each window's poor channels from the others, by splines."
+    )
+    regress_eog: bool = Field(
+        False, description="Remove what the EOG channels explain, fitted within each window."
+    )
+    noisy_microvolts: float = Field(
+        100.0, gt=1, description="A channel whose RMS in the passband is above this is noisy."
+    )
+    reject_above: float | None = Field(
+        None,
+        ge=0,
+        lt=1,
+        description="Reject a window in which more than this share of the channels are flat, "
+        "clipped or noisy. By default they are only counted.",
+    )
+
+    @property
+    def average_reference(self) -> bool:
+        return [name.lower() for name in self.reference] == ["average"]
+
+    @property
+    def reference_channels(self) -> tuple[str, ...]:
+        is_keyword = [name.lower() for name in self.reference] in (["average"], ["as-recorded"])
+        return () if is_keyword else self.reference
 
     @model_validator(mode="after")
     def _bands_lie_in_the_passband(self) -> Self:

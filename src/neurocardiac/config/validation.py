@@ -2,22 +2,45 @@
 
 import re
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, TypeVar
 
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from neurocardiac.config.base import nearest
+from neurocardiac.config.base import Settings, nearest
+from neurocardiac.config.datasets import SignalDataset
+from neurocardiac.config.protocols import CrossDataset
 from neurocardiac.config.study import Study
 from neurocardiac.errors import InputError
 
+Section = TypeVar("Section", bound=Settings)
+
 
 def validate(values: Mapping[str, Any]) -> Study:
+    study = validate_section(Study, values)
+    _require_one_average(study)
+    return study
+
+
+def validate_section(section: type[Section], values: Mapping[str, Any]) -> Section:
     try:
-        return Study.model_validate(dict(values))
+        return section.model_validate(dict(values))
     except ValidationError as error:
         faults = [_in_plain_words(fault) for fault in error.errors()]
         raise InputError("\n".join(dict.fromkeys(faults))) from None
+
+
+def _require_one_average(study: Study) -> None:
+    """The average of one cap is another reference than the average of a second."""
+    for experiment in study.experiments.values():
+        if isinstance(protocol := experiment.protocol, CrossDataset):
+            source = study.datasets.get(protocol.source)
+            eeg = source.bandpower if isinstance(source, SignalDataset) else None
+            if eeg and eeg.average_reference and not eeg.channels:
+                raise InputError(
+                    f"datasets.{protocol.source}.bandpower: an average reference is the same in "
+                    "two data sets only over the same electrodes. List them under `channels`."
+                )
 
 
 def _in_plain_words(fault: ErrorDetails) -> str:

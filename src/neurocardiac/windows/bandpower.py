@@ -8,13 +8,14 @@ from neurocardiac.datasets.recording import Segment, Stream
 from neurocardiac.errors import InputError
 from neurocardiac.signals.filters import band_pass, filter_reach
 from neurocardiac.signals.spectra import welch_band_power
+from neurocardiac.windows.cleaning import Cleaner
+from neurocardiac.windows.clipping import clipped
 from neurocardiac.windows.grid import place_in_segments
 from neurocardiac.windows.measures import Fault, Flag, Measures
 
 CHUNK_SAMPLES = 2**15
 _SQUARE_MICROVOLTS = 1e12
 _FLAT_BELOW = 0.1**2  # µV² in the passband
-_NOISY_ABOVE = 100.0**2
 
 
 def measure(
@@ -25,16 +26,16 @@ def measure(
     chunk_samples: int = CHUNK_SAMPLES,
 ) -> Measures:
     """Band power of the windows that begin at `starts`. Memory grows with `chunk_samples` alone."""
-    channels = eeg.channels if eeg else ()
-    features = tuple(f"{channel}_{band}" for channel in channels for band in settings.bands)
-    measures = Measures.blank(features, channels, starts, seconds)
     if eeg is None:
-        return measures
+        return Measures.blank((), (), starts, seconds)
     if eeg.sfreq <= 2 * settings.passband[1]:
         raise InputError(
             f"its EEG is sampled at {eeg.sfreq:g} Hz, too slowly for a passband up to "
             f"{settings.passband[1]:g} Hz. Lower `bandpower.passband` and its bands."
         )
+    cleaner = Cleaner(eeg.channels, settings)
+    features = tuple(f"{channel}_{band}" for channel in cleaner.channels for band in settings.bands)
+    measures = Measures.blank(features, cleaner.channels, starts, seconds)
 
     length = round(seconds * eeg.sfreq)
     reach = filter_reach(eeg.sfreq, settings.passband) / eeg.sfreq
@@ -44,45 +45,77 @@ def measure(
         chunk_of_window = (firsts - firsts[0]) // chunk_samples
         for chunk in np.unique(chunk_of_window):
             chosen = chunk_of_window == chunk
-            power = _power_in_chunk(eeg, segment, firsts[chosen], length, settings)
-            _record(measures, windows[chosen], power)
+            own = windows[chosen]
+            measures.values[own], measures.flags[own], measures.faults[own] = _measure_chunk(
+                eeg, segment, firsts[chosen], length, settings, cleaner
+            )
     return measures
 
 
-def _power_in_chunk(
-    eeg: Stream, segment: Segment, firsts: Integers, length: int, settings: BandPower
-) -> Floats:
-    """µV² by (window, channel, band), with the whole passband as a last band."""
+def _measure_chunk(
+    eeg: Stream,
+    segment: Segment,
+    firsts: Integers,
+    length: int,
+    settings: BandPower,
+    cleaner: Cleaner,
+) -> tuple[Floats, Integers, Integers]:
+    """The values, flags and faults of these windows, as `Measures` holds them."""
+    filtered, clips, holed = _read_chunk(eeg, segment, firsts, length, settings, cleaner)
+    offsets = firsts - firsts[0]
+
+    def power_of(signal: Floats, starts: Integers) -> Floats:
+        bands = [*settings.bands.values(), settings.passband]
+        return _SQUARE_MICROVOLTS * welch_band_power(signal, eeg.sfreq, starts, length, bands)
+
+    power = power_of(filtered, offsets)
+    flat, noisy = power[..., -1] < _FLAT_BELOW, power[..., -1] > settings.noisy_microvolts**2
+    flags = (flat * Flag.FLAT + noisy * Flag.NOISY + clips * Flag.CLIPPED) * ~holed[:, None]
+    count = len(cleaner.channels)
+    faults = np.select(
+        [holed, flat[:, :count].all(axis=1), cleaner.rejects(flags)],
+        [Fault.GAP, Fault.FLAT, Fault.REJECTED],
+        Fault.NONE,
+    )
+    power = power[:, :count]
+    if len(altered := np.flatnonzero(cleaner.alters(flags) & (faults == Fault.NONE))):
+        cleaned = np.empty((count, len(altered), length), filtered.dtype)
+        for place, window in enumerate(altered):
+            cleaned[:, place] = cleaner.clean(
+                filtered[:, offsets[window] :][:, :length], flags[window]
+            )
+        power[altered] = power_of(cleaned.reshape(count, -1), length * np.arange(len(altered)))
+    power[faults != Fault.NONE] = np.nan
+    return power[..., :-1].reshape(len(firsts), -1), cleaner.measured_flags(flags), faults
+
+
+def _read_chunk(
+    eeg: Stream,
+    segment: Segment,
+    firsts: Integers,
+    length: int,
+    settings: BandPower,
+    cleaner: Cleaner,
+) -> tuple[Floats, Mask, Mask]:
+    """Filtered volts from the first window on, where they were clipped, and who reads a NaN."""
     reach = filter_reach(eeg.sfreq, settings.passband)
     wanted = int(firsts[0]) - reach, int(firsts[-1]) + length + reach
     first, stop = max(wanted[0], segment.first), min(wanted[1], segment.stop)
-    volts = eeg.read(first, stop)
-    volts, holed = _close_holes(volts, firsts - first - reach, firsts - first + length + reach)
-    filtered = band_pass(volts, eeg.sfreq, settings.passband, (first - wanted[0], wanted[1] - stop))
-    bands = [*settings.bands.values(), settings.passband]
-    power = welch_band_power(filtered, eeg.sfreq, firsts - firsts[0], length, bands)
-    power[holed] = np.nan
-    return power * _SQUARE_MICROVOLTS
+    missing = first - wanted[0], wanted[1] - stop
+    volts, offsets = cleaner.select(eeg.read(first, stop)), firsts - first
+    holed = np.zeros(len(firsts), bool)
+    with np.errstate(invalid="ignore", over="ignore"):
+        filtered = band_pass(volts, eeg.sfreq, settings.passband, missing)
+    if not np.isfinite(filtered[:, 0]).all():  # The FFT spreads one NaN over its whole channel.
+        volts, holed = _close_holes(volts, offsets - reach, offsets + length + reach)
+        filtered = band_pass(volts, eeg.sfreq, settings.passband, missing)
+    return filtered, clipped(volts, eeg.sfreq, offsets, length), holed
 
 
 def _close_holes(volts: Floats, firsts: Integers, stops: Integers) -> tuple[Floats, Mask]:
-    """Fill NaN, which would spread over the whole chunk, and mark the spans that read one."""
-    if np.isfinite(volts.sum()):
-        return volts, np.zeros(len(firsts), bool)
+    """Fill the samples that are no numbers, and mark the spans that read one."""
     finite = np.isfinite(volts)
     holes = np.flatnonzero(~finite.all(axis=0))
-    first_finite = np.nan_to_num(np.take_along_axis(volts, finite.argmax(axis=1)[:, None], 1))
+    first_finite = np.take_along_axis(volts, finite.argmax(axis=1)[:, None], 1)
     holed = np.searchsorted(holes, stops) > np.searchsorted(holes, firsts)
-    return np.where(finite, volts, first_finite), holed
-
-
-def _record(measures: Measures, windows: Integers, power: Floats) -> None:
-    total = power[..., -1]
-    flat = total < _FLAT_BELOW
-    measures.flags[windows] = flat * Flag.FLAT + (total > _NOISY_ABOVE) * Flag.NOISY
-    faults = np.select(
-        [np.isnan(total).any(axis=1), flat.all(axis=1)], [Fault.GAP, Fault.FLAT], Fault.NONE
-    )
-    measures.faults[windows] = faults
-    usable = faults == Fault.NONE
-    measures.values[windows[usable]] = power[usable, :, :-1].reshape(-1, len(measures.features))
+    return np.where(finite, volts, np.nan_to_num(first_finite, posinf=0, neginf=0)), holed

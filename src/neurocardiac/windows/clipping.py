@@ -1,0 +1,28 @@
+"""Finds the windows in which an amplifier was at the end of its range."""
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from neurocardiac.arrays import Floats, Integers, Mask
+
+_PLATEAU_SECONDS, _LEAST_PLATEAU_SAMPLES = 0.03, 4
+
+
+def clipped(raw: Floats, sfreq: float, firsts: Integers, length: int) -> Mask:
+    """(windows, channels): whether the channel stays at the window's top or bottom for 30 ms.
+
+    `raw` is unfiltered, (channels, samples). A constant window is flat, not clipped.
+    """
+    plateau = max(round(_PLATEAU_SECONDS * sfreq), _LEAST_PLATEAU_SAMPLES)
+    # Every plateau holds three of these samples in a row, and clean channels almost never do.
+    coarse = raw[:, :: plateau // 3]
+    repeats = coarse[:, 1:] == coarse[:, :-1]
+    found = np.zeros((len(firsts), len(raw)), bool)
+    for channel in np.flatnonzero((repeats[:, 1:] & repeats[:, :-1]).any(axis=1)):
+        windows = sliding_window_view(raw[channel], length)[firsts]
+        top, bottom = windows.max(axis=1, keepdims=True), windows.min(axis=1, keepdims=True)
+        at_limit = (windows == top) ^ (windows == bottom)
+        if (suspects := np.count_nonzero(at_limit, axis=1) >= plateau).any():
+            runs = sliding_window_view(at_limit[suspects], plateau, axis=1)
+            found[suspects, channel] = runs.all(axis=2).any(axis=1)
+    return found
