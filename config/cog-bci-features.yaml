@@ -32,3 +32,22 @@ experiments:
     model: forest
     protocol: loso
     shap_windows: 10
+  logistic-loso:
+    tasks: [MATB]
+    model: logistic
+    protocol: loso
+    permutations: 99
+  recommended-loso:
+    tasks: [MATB]
+    model: recommended
+    protocol: loso
+  # Each session is centred on its own unlabelled windows.
+  logistic-centred:
+    tasks: [MATB]
+    model: logistic
+    protocol: &centred {kind: loso, alignment: session}
+    permutations: 99
+  recommended-centred:
+    tasks: [MATB]
+    model: recommended
+    protocol: *centred

@@ -14,3 +14,15 @@ experiments:
   forest-as-published:
     model: forest
     protocol: {kind: as-published, train_share: 0.3}
+  recommended-loso:
+    model: recommended
+    protocol: loso
+    bundle: true
+  recommended-unsmoothed:
+    model: {kind: recommended, history_seconds: 0}
+    protocol: loso
+  # Centred on 30 s of the person's scored rest, so this one is same-recording.
+  recommended-rest:
+    model: recommended
+    protocol: {kind: loso, rest: first-class}
+    permutations: 99

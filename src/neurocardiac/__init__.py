@@ -10,6 +10,7 @@ _PUBLIC = {
     "detect_beats": "neurocardiac.signals.beats",
     "extract_features": "neurocardiac.windows.single_file",
     "load_encoder": "neurocardiac.models.deep.checkpoint",
+    "load_model": "neurocardiac.deploy.model",
 }
 __all__ = list(_PUBLIC)
 

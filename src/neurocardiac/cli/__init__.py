@@ -4,6 +4,7 @@ import sys
 
 import typer
 
+from neurocardiac.cli.check import check
 from neurocardiac.cli.features import features
 from neurocardiac.cli.decode import predict, stream
 from neurocardiac.cli.init import init
@@ -19,6 +20,7 @@ app = typer.Typer(
 )
 for command in (
     init,
+    check,
     features,
     status,
     report,

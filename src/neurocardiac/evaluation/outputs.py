@@ -14,3 +14,5 @@ class ExperimentOutputs(NamedTuple):
     design: Path
     folds: tuple[Path, ...]
     nulls: tuple[Path, ...]
+    complete: bool = True
+    """False where `folds` are only those that have finished."""

@@ -15,7 +15,7 @@ from neurocardiac.evaluation.design import Design
 from neurocardiac.evaluation.metrics import confidence_bins
 from neurocardiac.evaluation.null import NO_NULL
 from neurocardiac.evaluation.outputs import ExperimentOutputs
-from neurocardiac.evaluation.quality import quality_of
+from neurocardiac.evaluation.quality import quality_of, traces_in
 from neurocardiac.evaluation.scoring import Scorer
 from neurocardiac.windows.source import Source
 
@@ -48,6 +48,7 @@ def gather_results(
         quality, files = quality_of(source)
         parts["quality"].append(quality)
         parts["files"].append(files)
+        parts["traces"].append(traces_in(source))
     tables = {kind: pd.concat(own, ignore_index=True) for kind, own in parts.items()}
     return tables | {"comparisons": compare(scorers, pairs)}, predictions
 
@@ -108,9 +109,8 @@ def _subject_scores(own: ExperimentOutputs, design: Design, scorer: Scorer) -> p
         .reindex(subjects, fill_value=0),
     )
     table = table.join(by_class.add_prefix("windows_in_"))
-    reasons = [
-        design.unscored.get(name, "it has no data that the protocol tests") for name in subjects
-    ]
+    otherwise = "it has no data that the protocol tests" if own.complete else "not finished"
+    reasons = [design.unscored.get(name, otherwise) for name in subjects]
     table["note"] = np.select(
         [table["windows"] == 0, table[METRIC].isna()],
         [np.array(reasons), np.array("its test windows hold one class")],

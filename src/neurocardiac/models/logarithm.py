@@ -6,6 +6,7 @@ import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
 
 from neurocardiac.arrays import Floats
+from neurocardiac.models.portable import logarithm
 
 
 class Logarithm(TransformerMixin, BaseEstimator):  # type: ignore[misc]
@@ -17,9 +18,9 @@ class Logarithm(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def fit(self, X: Floats, y: object = None) -> Self:
         least_positive = np.min(X, axis=0, where=X > 0, initial=np.inf)
-        self.logged_ = np.isfinite(least_positive) & ~(X < 0).any(axis=0)
-        self.floor_ = np.where(self.logged_, least_positive / 10, 1.0)
+        logged = np.isfinite(least_positive) & ~(X < 0).any(axis=0)
+        self.floors_ = np.where(logged, least_positive / 10, np.nan)
         return self
 
     def transform(self, X: Floats) -> Floats:
-        return np.where(self.logged_, np.log(np.maximum(X, self.floor_), dtype=float), X)
+        return logarithm(X, self.floors_)

@@ -23,7 +23,7 @@ from neurocardiac.models.deep.runtime import Runtime, choose_device
 from neurocardiac.models.interface import Allocation, Context, Decoder
 
 Recipe = TypeVar("Recipe", bound=recipes.Schedule)
-_shared_encoder = cache(resolve_encoder)  # Each classifier trains a copy.
+shared_encoder = cache(resolve_encoder)  # Each classifier trains a copy.
 
 
 def build(settings: CogAdapt | Baseline, context: Context) -> Decoder:
@@ -85,7 +85,7 @@ def _untrained(settings: CogAdapt | Baseline, context: Context) -> DeepClassifie
     return cogadapt_classifier(
         with_overrides(table[settings.scenario], settings),
         *inputs,
-        encoder=_shared_encoder(encoder),
+        encoder=shared_encoder(encoder),
         bridge=LeadBridge.load(bridge) if bridge else None,
         seed=context.seed,
         runtime=runtime,

@@ -14,6 +14,11 @@ def softmax(logits: Floats) -> Floats:
     return np.asarray(odds / odds.sum(axis=-1, keepdims=True))
 
 
+def logarithm(X: Floats, floors: Floats) -> Floats:
+    """Of each column, raised to its floor. One whose floor is NaN passes through."""
+    return np.where(np.isnan(floors), X, np.log(np.maximum(X, floors), dtype=float))
+
+
 class Linear(NamedTuple):
     reads: Integers
     """The columns that must be finite for it to apply."""

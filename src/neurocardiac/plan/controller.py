@@ -1,9 +1,11 @@
 """What the Snakefile does around the jobs: plan the study, lock it, and explain failures."""
 
 import atexit
-import fcntl
 import logging
+import shlex
 import sys
+import time
+from argparse import ArgumentParser
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -12,6 +14,7 @@ from neurocardiac.config.files import read_yaml
 from neurocardiac.config.validation import validate
 from neurocardiac.errors import InputError
 from neurocardiac.plan.job_log import explained_error
+from neurocardiac.plan.lock import lock_study
 from neurocardiac.plan.study import Plan
 
 
@@ -24,6 +27,18 @@ def plan_or_exit(config: Mapping[str, Any], files: Sequence[Path]) -> Plan:
         sys.exit(f"error in the study of {', '.join(map(str, dict.fromkeys(files)))}:\n{error}")
 
 
+def study_line(root: Path) -> str:
+    return f"Running the study in {root.resolve()}"
+
+
+def _executor() -> str:
+    """The options of this command line that decide where jobs run."""
+    parser = ArgumentParser(add_help=False, allow_abbrev=False)
+    parser.add_argument("--profile", action="append", default=[])
+    profiles = parser.parse_known_args()[0].profile
+    return shlex.join(word for own in profiles for word in ("--profile", own)) or "-c all"
+
+
 class Controller(logging.Handler):
     """Listens to Snakemake's log for failed jobs."""
 
@@ -33,8 +48,15 @@ class Controller(logging.Handler):
         self._failed_logs: dict[Path, None] = {}
 
     def start(self, logger: logging.Logger) -> None:
-        self._lock()
+        try:
+            self._lock = lock_study(self._plan.root)
+        except InputError as error:
+            sys.exit(f"error: {error}")
         logger.addHandler(self)
+        # `status` finds this study's runs among Snakemake's logs by this line.
+        logger.warning(
+            f"{study_line(self._plan.root)} at Unix time {int(time.time())}, with {_executor()}"
+        )
         for dataset in self._plan.datasets.values():
             for warning in dataset.listing.warnings:
                 logger.warning(f"note: {warning}")
@@ -60,16 +82,3 @@ class Controller(logging.Handler):
         ]
         for cause in reversed(dict.fromkeys(causes)):
             atexit.register(print, f"\nerror: {cause}", file=sys.stderr)
-
-    def _lock(self) -> None:
-        """One lock for each study, which the kernel frees however this process ends.
-
-        Snakemake's own locks outlive a killed run, and any study that finishes deletes them all.
-        """
-        root = self._plan.root
-        root.mkdir(parents=True, exist_ok=True)
-        self._lock_file = (root / ".lock").open("w")
-        try:
-            fcntl.flock(self._lock_file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            sys.exit(f"error: the study in {root} is already running. Wait for it, or stop it.")

@@ -11,23 +11,28 @@ from typing import Any
 from neurocardiac.errors import InputError
 from neurocardiac.models.interface import Allocation
 
+DISK_FULL = "The disk or quota is full. Free some space, then run the same command."
+FINISHED = "\nfinished\n"
 _MARK = "\nerror: "
 
 
 @contextmanager
 def logged(log: str) -> Iterator[None]:
     os.environ["TQDM_MININTERVAL"] = "10"
-    with Path(log).open("w") as file:
-        for stream in (sys.stdout, sys.stderr):
-            os.dup2(file.fileno(), stream.fileno())
+    console = os.dup(sys.stderr.fileno())
     try:
+        with Path(log).open("w") as file:
+            for stream in (sys.stdout, sys.stderr):
+                os.dup2(file.fileno(), stream.fileno())
         yield
     except InputError as error:
         sys.exit(f"{_MARK}{error}")
     except OSError as error:
         if error.errno not in (errno.ENOSPC, errno.EDQUOT):
             raise
-        sys.exit(f"{_MARK}The disk or quota is full. Free some space, then run the same command.")
+        os.write(console, f"{error}\n".encode())  # The log may be on the full disk too.
+        sys.exit(f"{_MARK}{DISK_FULL}")
+    print(FINISHED, end="")
 
 
 def allocation_of(snakemake: Any) -> Allocation:

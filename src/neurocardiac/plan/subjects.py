@@ -73,7 +73,7 @@ class DatasetPlan:
                 revisions,
                 self.settings.reader,
                 self.settings.groups[group],
-                getattr(self.settings, "reading_settings", None),
+                self.settings.reading_settings,
                 state,
             ],
             {"simulated": [] if files else [root], "raw": files},

@@ -8,6 +8,7 @@ from neurocardiac.report.figures import (
     features,
     networks,
     physiology,
+    quality,
     scores,
     spaces,
     subjects,
@@ -62,7 +63,7 @@ SECTIONS: dict[str, list[Part]] = {
         physiology.connectome,
         spaces.subject_clusters,
     ],
-    "Data quality": [record_tables.quality, record_tables.left_out],
+    "Data quality": [record_tables.quality, record_tables.left_out, quality.each_subject],
     "Methods": [],
     "Provenance": [record_tables.provenance, record_tables.resources],
 }

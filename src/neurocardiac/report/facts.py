@@ -7,7 +7,7 @@ from typing import Any
 
 from neurocardiac.config.datasets import SimulatedCohort
 from neurocardiac.config.experiments import Experiment
-from neurocardiac.config.ptb_xl import ClinicalRecords
+from neurocardiac.config.ptb_xl import ClinicalRecords, SimulatedPtbXl
 from neurocardiac.config.study import Study
 from neurocardiac.datasets.recording import Listing
 from neurocardiac.models.deep.recipes import UNTRAINED_SMALL

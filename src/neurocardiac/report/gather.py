@@ -27,9 +27,13 @@ def gather(
     pairs: Sequence[tuple[str, str]],
     folder: Path,
     stamp: Path,
+    *,
+    incomplete: bool = False,
 ) -> None:
     with stamped(stamp) as kept:
         tables, predictions = gather_results(outputs, sources, statistics, pairs)
+        if incomplete:
+            tables["scores"]["incomplete"] = True
         for earlier in folder.glob("experiments/*/predictions.csv"):
             earlier.unlink()  # One of a renamed experiment would pass for a current result.
         for name, table in predictions.items():

@@ -75,7 +75,8 @@ def comparisons(results: Results) -> Iterator[Table]:
     note = (
         "Balanced accuracy of the first less the second, paired by subject, on the windows "
         "that both score if there are any. Holm's correction spans all rows; the intervals are "
-        "not corrected. Where independence differs, the difference measures the split as much as the method."
+        "not corrected. Where independence differs, "
+        "the difference measures the split as much as the method."
     )
     yield Table("comparisons", "Paired comparisons", note, pd.DataFrame(shown), rows)
 

@@ -1,0 +1,1 @@
+"""Trained models in use: their bundles, prediction from files, and live streams."""
