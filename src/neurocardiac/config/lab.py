@@ -61,6 +61,15 @@ class LabDataset(OwnFiles, Stored):
     )
     citation: Text = Field("", description="The data's credit, for the report.")
 
+    @property
+    def reading_settings(self) -> object:
+        """With the rules for labels that are read at extraction. The rest show in the listing."""
+        rules = {"events", "event_seconds", "event_column", "thresholds", "ratings_cover"}
+        return [
+            super().reading_settings,
+            self.model_dump(include={*rules, "baseline", "sync_marker"}),
+        ]
+
 
 class Sheet(LabDataset):
     """Recordings listed in a sample sheet."""

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from neurocardiac.datasets.channels import role_of
+from neurocardiac.datasets.excerpts import excerpt_spectra
 from neurocardiac.datasets.recording import Stream
 from neurocardiac.errors import InputError
 
@@ -15,7 +15,6 @@ _PREFIXES |= dict.fromkeys(("u", "μ", "micro"), MICROVOLTS)
 # RMS in volts. Real EEG has 2-50 µV, so a factor of 1,000 either way falls outside.
 _PLAUSIBLE = {"eeg": (0.2e-6, 1e-3), "ecg": (1e-6, 20e-3)}
 _BAND_HZ = (2.0, 30.0)  # Clear of drift and of the mains.
-_EXCERPTS, _EXCERPT_SECONDS = 9, 2.0
 
 
 def volts_in(unit: str) -> float | None:
@@ -37,17 +36,7 @@ def require_plausible_size(stream: Stream | None, kind: str) -> None:
 
 def _typical_size(stream: Stream) -> float | None:
     """The median RMS over channels and a few excerpts, less those that are constant."""
-    length = round(_EXCERPT_SECONDS * stream.sfreq)
-    firsts = [f for own in stream.segments for f in range(own.first, own.stop - length + 1, length)]
-    measured = [row for row, name in enumerate(stream.channels) if not role_of(name)]
-    frequencies = np.fft.rfftfreq(length, 1 / stream.sfreq)
-    in_band = (_BAND_HZ[0] <= frequencies) & (frequencies <= _BAND_HZ[1])
-    taper = np.hanning(length)
-    sizes: list[float] = []
-    for first in firsts[:: len(firsts) // _EXCERPTS + 1]:
-        volts = stream.read(first, first + length)[measured]
-        volts = volts[np.isfinite(volts).all(axis=1)]
-        volts = volts[np.ptp(volts, axis=1) > 0]
-        spectrum = np.fft.rfft((volts - volts.mean(axis=1, keepdims=True)) * taper)[:, in_band]
-        sizes.extend(np.linalg.norm(spectrum, axis=1) * np.sqrt(2 / (length * taper @ taper)))
-    return float(np.median(sizes)) if sizes else None
+    hertz, density = excerpt_spectra(stream)
+    in_band = (_BAND_HZ[0] <= hertz) & (hertz <= _BAND_HZ[1])
+    power = density[:, in_band].sum(axis=1) * hertz[1]
+    return float(np.sqrt(np.median(power))) if len(power) else None

@@ -22,20 +22,22 @@ def join_cohort(dataset: str, group: str, stores: Sequence[Path], index: Path) -
         for table in tables
         for name, facts in table.attrs["recordings"].items()
     }
-    _refuse_duplicates(dataset, recordings)
-    features = _shared(dataset, group, recordings)
+    refuse_duplicates(dataset, recordings)
+    refuse_unequal_averages(dataset, recordings)
+    features = shared_features(dataset, group, recordings)
     rows = pd.concat([_rows(table, recordings) for table in tables], ignore_index=True)
     values = np.concatenate([table["value"].reindex(feature=features).values for table in tables])
     write_index(CohortIndex(rows, values, features, recordings), index)
 
 
-def _refuse_duplicates(dataset: str, recordings: dict[str, dict[str, Any]]) -> None:
+def refuse_duplicates(dataset: str, recordings: dict[str, dict[str, Any]]) -> None:
     first_seen: dict[str, str] = {}
     twins = {
         name: first_seen[fingerprint]
         for name, facts in recordings.items()
         if (fingerprint := facts["fingerprint"])
         and first_seen.setdefault(fingerprint, name) != name
+        and not _parts_of_one_file(facts, recordings[first_seen[fingerprint]])
     }
     if not twins:
         return
@@ -52,7 +54,27 @@ def _refuse_duplicates(dataset: str, recordings: dict[str, dict[str, Any]]) -> N
     )
 
 
-def _shared(dataset: str, group: str, recordings: dict[str, dict[str, Any]]) -> list[str]:
+def _parts_of_one_file(one: dict[str, Any], other: dict[str, Any]) -> bool:
+    """Two tasks in one file keep their common fingerprint, by which the audit knows them."""
+    return bool(one.get("part_of")) and all(one[k] == other.get(k) for k in ("part_of", "subject"))
+
+
+def refuse_unequal_averages(dataset: str, recordings: dict[str, dict[str, Any]]) -> None:
+    caps = {
+        frozenset(facts["channels"]): name
+        for name, facts in recordings.items()
+        if facts.get("averaged") and facts["channels"]
+    }
+    if len(caps) > 1:
+        raise InputError(
+            f"datasets.{dataset}: {' and '.join([*caps.values()][:2])} have different EEG "
+            "channels, so their averages are different references. Under `bandpower`, set\n"
+            f"    channels: [{', '.join(sorted(frozenset.intersection(*caps)))}]\n"
+            "or, if channels are marked as bad, `interpolate: true`."
+        )
+
+
+def shared_features(dataset: str, group: str, recordings: dict[str, dict[str, Any]]) -> list[str]:
     """The features of every recording that has any, in an order that no file's layout affects."""
     offers = {name: facts["features"] for name, facts in recordings.items() if facts["features"]}
     shared = set(next(iter(offers.values()), ()))

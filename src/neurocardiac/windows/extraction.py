@@ -1,6 +1,7 @@
 """The per-subject job: a subject's recordings to the store of one feature group."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -8,16 +9,16 @@ import xarray as xr
 from tqdm import tqdm
 
 from neurocardiac.config.datasets import DatasetSettings, FeatureTable, SignalDataset
-from neurocardiac.datasets import open_recording
 from neurocardiac.datasets.feature_table import feature_names, read_windows
 from neurocardiac.datasets.recording import Recording
 from neurocardiac.datasets.text_tables import column, column_key, numbers_in
 from neurocardiac.errors import InputError
 from neurocardiac.windows.fingerprints import file_hash, stream_fingerprint, values_fingerprint
-from neurocardiac.windows.grid import blocks_at, window_starts
 from neurocardiac.windows.groups import measure_group, stream_for
+from neurocardiac.windows.labelling import open_labelled
 from neurocardiac.windows.measures import Fault, Measures
 from neurocardiac.windows.store import join_recordings, recording_table, write_store
+from neurocardiac.windows.traces import traces_of
 
 
 def extract_subject(
@@ -34,32 +35,60 @@ def extract_subject(
         assert isinstance(settings, SignalDataset)
         tables = []
         for recording in tqdm(recordings, desc=group, unit="recording"):
-            try:
+            with excludable(dataset, recording, root):
                 tables.append(_from_signals(recording, settings, root, group))
-            except InputError as error:
-                path = root / recording.files[0]
-                cause = error if str(error).startswith(str(root)) else f"{path}: {error}"
-                raise InputError(
-                    f'{cause}\nOr add "{recording.name}" to datasets.{dataset}.exclude.'
-                ) from error
+        _keep_the_poorest_traces(tables)
     write_store(join_recordings(tables, recordings[0].subject), store)
+
+
+@contextmanager
+def excludable(dataset: str, recording: Recording, root: Path) -> Iterator[None]:
+    """Have a refusal name its file, and the line that leaves the recording out."""
+    try:
+        yield
+    except InputError as error:
+        paths = [root / file for file in recording.files]
+        named = any(path.name in str(error).partition(": ")[0] for path in paths)
+        cause = error if named or str(error).startswith(f"{root}/") else f"{paths[0]}: {error}"
+        raise InputError(
+            f'{cause}\nOr add "{recording.name}" to datasets.{dataset}.exclude.'
+        ) from error
 
 
 def _from_signals(
     recording: Recording, settings: SignalDataset, root: Path, group: str
 ) -> xr.Dataset:
-    signals = open_recording(recording, settings, root)
-    seconds = settings.windows.seconds
-    starts = window_starts(signals, settings.windows)
+    labelled = open_labelled(recording, settings, root)
+    labelled.require_units(group)
+    recording, signals, starts, blocks, opened = labelled
+    measures = measure_group(group, signals, starts, settings)
+    averaged = group == "bandpower" and settings.bandpower and settings.bandpower.average_reference
     return recording_table(
         recording,
         starts,
-        seconds,
-        blocks_at(starts + seconds / 2, recording.spans),
-        measure_group(group, signals, starts, settings),
+        settings.windows.seconds,
+        blocks,
+        measures,
         fingerprint=stream_fingerprint(stream_for(group, signals)),
         files={name: file_hash(root / name) for name in recording.files},
+        part_of=recording.files[0] if opened else "",
+        averaged=bool(averaged),
+        traces=traces_of(group, signals),
     )
+
+
+def _keep_the_poorest_traces(tables: Sequence[xr.Dataset]) -> None:
+    """The report shows one recording of a subject, and every fold would have to parse the rest."""
+
+    def poverty(table: xr.Dataset) -> tuple[bool, float, int]:
+        (facts,) = table.attrs["recordings"].values()
+        lost = ~np.isin(table["fault"], [Fault.NONE, Fault.WARM_UP])
+        poor = np.count_nonzero(lost | table["flags"].values.any(axis=1))
+        return bool(facts["traces"]), poor / max(len(lost), 1), len(lost)
+
+    for table in sorted(tables, key=poverty)[:-1]:
+        (facts,) = table.attrs["recordings"].values()
+        del facts["traces"]
 
 
 def _from_table(

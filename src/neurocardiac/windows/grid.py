@@ -30,6 +30,21 @@ def blocks_at(times: Floats, spans: Sequence[LabelSpan]) -> Integers:
     return blocks
 
 
+def blocks_holding(starts: Floats, seconds: float, spans: Sequence[LabelSpan]) -> Integers:
+    """The span of each window's middle, or -1 unless its label holds throughout the window.
+
+    `spans` are in order of time.
+    """
+    runs: list[LabelSpan] = []
+    for span in spans:
+        if runs and runs[-1].label == span.label and span.start <= runs[-1].stop + TIME_TOLERANCE:
+            runs[-1] = runs[-1]._replace(stop=span.stop)
+        else:
+            runs.append(span)
+    first, last = blocks_at(starts, runs), blocks_at(starts + seconds - 2 * TIME_TOLERANCE, runs)
+    return np.where((first == last) & (first >= 0), blocks_at(starts + seconds / 2, spans), -1)
+
+
 class Placed(NamedTuple):
     """The windows that lie wholly in one segment."""
 
