@@ -73,6 +73,8 @@ def _from_signals(
         files={name: file_hash(root / name) for name in recording.files},
         part_of=recording.files[0] if opened else "",
         averaged=bool(averaged),
+        sfreq=signals.eeg.sfreq if signals.eeg else None,
+        has_ecg=signals.ecg is not None,
         traces=traces_of(group, signals),
     )
 
