@@ -1,5 +1,3 @@
-import os
-
 import numpy as np
 import pytest
 from deep.small_runs import TRAIN, VALIDATION, classifier, fitted
@@ -31,9 +29,7 @@ def test_a_faster_heart_is_recognised_in_new_subjects(model):
     assert accuracy_on_new_subjects(model, seed=0, effect_bpm=30) > 0.7
 
 
-@pytest.mark.skipif(
-    not os.environ.get("NEUROCARDIAC_SLOW_TESTS"), reason="25 fits; set NEUROCARDIAC_SLOW_TESTS=1"
-)
+@pytest.mark.slow
 @pytest.mark.parametrize("model", SETTINGS)
 def test_without_an_effect_the_score_is_chance(model):
     scores = [accuracy_on_new_subjects(model, seed, effect_bpm=0) for seed in range(5)]

@@ -5,6 +5,7 @@ import sys
 import typer
 
 from neurocardiac.cli.check import check
+from neurocardiac.cli.download import download
 from neurocardiac.cli.features import features
 from neurocardiac.cli.decode import predict, stream
 from neurocardiac.cli.init import init
@@ -20,6 +21,7 @@ app = typer.Typer(
 )
 for command in (
     init,
+    download,
     check,
     features,
     status,

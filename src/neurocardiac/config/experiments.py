@@ -118,7 +118,7 @@ def _resolve(name: str, settings: ExperimentSettings, study: Study) -> Experimen
         seed=study.seed,
         permutations=permutations,
         holdout=study.statistics.holdout_subjects,
-        chose_features=bool(chosen) or settings.ablation,
+        chose_features=bool(chosen),
         **settings.model_dump(include={"shap_windows", "bundle", "keep_weights", "allow_cpu"}),
     )
 
@@ -150,6 +150,7 @@ def _ablations(experiment: Experiment, wanted: bool) -> Iterator[Experiment]:
             name=f"{experiment.name}-{suffix}",
             model=experiment.model.model_copy(update={"features": features}),
             required=groups,
+            chose_features=True,
             shap_windows=0,
             bundle=False,
             ablation_of=experiment.name,

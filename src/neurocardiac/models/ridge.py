@@ -17,6 +17,8 @@ INNER_FOLDS = 10
 Z_LIMIT = 10.0
 """So that one dead or wild channel cannot outvote the rest."""
 _PENALTY_WITHOUT_FOLDS = 1.0
+_NOISE_FLOOR = 0.02
+"""As a share of all noise, so that a direction in which scores barely vary decides nothing."""
 _LEAST_SLOPE = 1e-3
 """A modality that predicts nothing keeps its ranking, with next to no confidence."""
 
@@ -49,6 +51,12 @@ class _Problem(NamedTuple):
         others = self.held_out, np.tensordot(self.held_out_gram, solved, 1)
         return np.array([np.einsum("flc,flc->l", solved, other) for other in others])
 
+    def moments(self, penalties: Floats) -> Floats:
+        """(2, labellings, classes, classes): the same sums, for each pair of classes."""
+        solved = self.solve(penalties)
+        others = self.held_out, np.tensordot(self.held_out_gram, solved, 1)
+        return np.array([solved.transpose(1, 2, 0) @ other.swapaxes(0, 1) for other in others])
+
 
 def fit_ridge(
     X: Floats, reads: Integers, y: Integers, classes: Integers, blocks: Integers, groups: Integers
@@ -78,15 +86,17 @@ def fit_ridge(
     gram, moment = np.sum(grams, axis=0), np.sum(moments, axis=0)
     whole = _Problem.of(gram, moment, gram, moment)
     if len(members) > 1:
+        # Reweighted to sum to 1, so that a penalty shrinks these scores as much as the final ones.
         inner = [
-            _Problem.of(gram - g, moment - m, g, m) for g, m in zip(grams, moments, strict=True)
+            _Problem.of((gram - g) / (1 - own.mean()), (moment - m) / (1 - own.mean()), g, m)
+            for g, m, own in zip(grams, moments, members, strict=True)
         ]
         # By correlation and not by squared error, since the scores are rescaled afterwards.
         sums = np.array([[own.fit(penalty) for own in inner] for penalty in PENALTIES]).sum(axis=1)
         penalties = PENALTIES[np.argmax(sums[:, 0] / np.sqrt(sums[:, 1] + 1e-300), axis=0)]
     else:
         inner, penalties = [whole], np.array(_PENALTY_WITHOUT_FOLDS)
-    slopes, bias = _discriminant(inner, penalties, prevalence)
+    slopes, bias = _discriminant(whole, inner, penalties, prevalence)
     solved = np.tensordot(whole.vectors, whole.solve(penalties), 1)
     shape = (*y.shape[1:], len(classes))
     weights = (solved.swapaxes(0, 1) @ slopes).swapaxes(0, 1)
@@ -94,24 +104,22 @@ def fit_ridge(
 
 
 def _discriminant(
-    inner: Sequence[_Problem], penalties: Floats, prevalence: Floats
+    whole: _Problem, inner: Sequence[_Problem], penalties: Floats, prevalence: Floats
 ) -> tuple[Floats, Floats]:
-    """Linear discriminant analysis of the held-out scores: slopes and bias, by labelling.
+    """Linear discriminant analysis of the scores: slopes and bias, by labelling.
 
-    Taking the largest regression score instead would hardly ever pick a middle class.
+    Taking the largest score instead would hardly ever pick a middle class. The classes' means lie
+    as they do in training, shrunk to what held-out data bears out; the noise is held-out too.
     """
-    agreement, power = np.zeros((2, *prevalence.shape, prevalence.shape[1]))
-    for own in inner:
-        solved = own.solve(penalties)
-        by_labelling = solved.transpose(1, 2, 0)
-        agreement += by_labelling @ own.held_out.swapaxes(0, 1)
-        power += by_labelling @ np.tensordot(own.held_out_gram, solved, 1).swapaxes(0, 1)
+    trained, _ = whole.moments(penalties)
+    agreement, power = np.sum([own.moments(penalties) for own in inner], axis=0)
+    means = trained / np.maximum(prevalence, 1e-12)[:, None]  # one class in each column
+    borne_out = (agreement * means).sum(axis=(1, 2)) / ((trained * means).sum(axis=(1, 2)) + 1e-300)
     # Scores that disagree with their targets are chance, and must not be read upside down.
-    values, vectors = np.linalg.eigh((agreement + agreement.mT) / 2)
-    agreement = vectors * np.maximum(values, 0)[:, None] @ vectors.mT
-    class_means = agreement / np.maximum(prevalence, 1e-12)[:, None]  # one in each column
-    within = power - class_means @ agreement
+    gain = np.maximum(borne_out, 0)[:, None, None]
+    cross = gain * agreement @ means.mT
+    noise = power - cross - cross.mT + gain**2 * trained @ means.mT
     identity = np.eye(prevalence.shape[1])
-    jitter = 1e-6 * np.trace(power, axis1=1, axis2=2)[:, None, None] + 1e-300
-    slopes = np.linalg.solve(within + jitter * identity, class_means)
-    return slopes + _LEAST_SLOPE * identity, -0.5 * (class_means * slopes).sum(axis=1)
+    floor = _NOISE_FLOOR * np.trace(noise, axis1=1, axis2=2)[:, None, None] + 1e-12
+    slopes = np.linalg.solve(noise + floor * identity, gain * means)
+    return slopes + _LEAST_SLOPE * identity, -0.5 * (gain * means * slopes).sum(axis=1)

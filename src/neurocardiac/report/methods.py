@@ -83,6 +83,9 @@ def _dataset(name: str, results: Results) -> Iterator[str]:
         yield f"Its features came ready-made, in windows of {settings.window_seconds:g} s."
     elif isinstance(settings, SignalDataset):
         yield from _signals(settings, set(quality.loc[quality["usable"] > 0, "group"]))
+        if quality["warm_up"].any():
+            seconds = settings.warm_up_seconds
+            yield f"Windows that end within a recording's first {seconds:g} s were left out."
 
 
 def _signals(settings: SignalDataset, used: set[str]) -> Iterator[str]:
@@ -107,5 +110,3 @@ def _signals(settings: SignalDataset, used: set[str]) -> Iterator[str]:
             "resampled to 500 Hz, band-passed at 0.5–40 Hz and z-scored in each window (chest "
             f"reference: {settings.waveform.chest_reference})."
         )
-    if (warm_up := settings.warm_up_seconds) > settings.windows.seconds:
-        yield f"Windows that end within a recording's first {warm_up:g} s were left out."

@@ -41,5 +41,6 @@ def read_index(path: Path, *, with_values: bool = True) -> CohortIndex:
         split = len(names) - len(facts["features"])
         rows = file.read(names[:split]).to_pandas()
         columns = file.read(names[split:]).columns if with_values else []
+    rows["cohort_has_ecg"] = any(own.get("has_ecg") for own in facts["recordings"].values())
     values = np.column_stack(columns) if columns else np.empty((len(rows), 0), np.float32)
     return CohortIndex(rows, values, **facts)

@@ -17,5 +17,5 @@ class Source(NamedTuple):
     """Each subject's waveform store, in the index's order. They are too large to join."""
 
     def warming_up(self, rows: Any) -> Any:
-        """Which of an index's rows are warm-up, as a boolean Series."""
-        return rows["elapsed"] < self.warm_up - TIME_TOLERANCE
+        """Which of an index's rows are warm-up, as a boolean Series. With no ECG, none is."""
+        return (rows["elapsed"] < self.warm_up - TIME_TOLERANCE) & rows["cohort_has_ecg"]
