@@ -1,8 +1,9 @@
 """A model bundle's format: a folder with `model.json`, and weights as plain arrays."""
 
+import hashlib
 import json
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
@@ -14,6 +15,12 @@ from neurocardiac.windows.history import History
 
 FORMAT_VERSION = 1
 MANIFEST, WEIGHTS, BRIDGE = "model.json", "weights.npz", "bridge.npz"
+
+
+def _checksum(values: dict[str, Any]) -> str:
+    return hashlib.sha256(
+        json.dumps(values | {"checksum": ""}, sort_keys=True).encode()
+    ).hexdigest()
 
 
 class Manifest(BaseModel):
@@ -39,10 +46,13 @@ class Manifest(BaseModel):
     encoder_digest: str = ""
     files: dict[str, str] = {}
     """The SHA-256 of each weights file."""
+    checksum: str = ""
+    """Of all else here: a changed class or band would still parse, and give wrong answers."""
 
     def write(self, folder: Path) -> None:
         hashes = {file.name: file_hash(file) for file in sorted(folder.glob("*.npz"))}
         sealed = self.model_copy(update={"files": hashes})
+        sealed = sealed.model_copy(update={"checksum": _checksum(sealed.model_dump(mode="json"))})
         (folder / MANIFEST).write_text(sealed.model_dump_json(indent=1), encoding="utf-8")
 
     @classmethod
@@ -60,6 +70,8 @@ class Manifest(BaseModel):
                     f"{path}: the bundle has format {version}, which is newer than this release "
                     f"reads ({FORMAT_VERSION}). Upgrade neurocardiac."
                 )
+            if values["checksum"] != _checksum(values):
+                raise ValueError("its checksum does not match")
             manifest = cls.model_validate(values)
         except (ValidationError, ValueError, KeyError, TypeError) as error:
             cause = " ".join(str(error).split())[:200]

@@ -46,7 +46,8 @@ def select_windows(
     read, required = _groups(experiment, cohorts)
     shared = {group: _shared_features(group, cohorts, experiment) for group in read}
     seconds = getattr(experiment.model, "history_seconds", 0)
-    history = plan_history({group: cohorts[-1][group].rows for group in read}, seconds)
+    # Over the required groups too, so that an ablation's models lose the same warm-up.
+    history = plan_history({g: cohorts[-1][g].rows for g in (*read, *required)}, seconds)
     all_rows, all_values = [], []
     for source, indexes in zip(sources, cohorts, strict=True):
         rows = _joined_rows(indexes, history).assign(dataset=source.dataset)
@@ -68,7 +69,7 @@ def select_windows(
         names=tuple(name for names in shared.values() for name in names),
         groups=tuple(group for group, names in shared.items() for _ in names),
         required=required,
-        history=history,
+        history={group: history[group] for group in read},
     )
     return Windows.from_rows(rows, sources[-1].classes), features
 
