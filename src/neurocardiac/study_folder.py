@@ -17,7 +17,7 @@ include: SNAKEFILE
 
 
 def make_study_folder(folder: Path) -> None:
-    editable = ("config", "profiles", "envs")
+    editable = ("config", "profiles")
     if taken := [name for name in ("Snakefile", *editable) if (folder / name).exists()]:
         raise InputError(
             f"{folder} already holds {', '.join(taken)}, which would be overwritten. "

@@ -1,4 +1,4 @@
-"""On a real Slurm: each fault is named by `status`, and its command ends in an unbroken run's scores."""
+"""On a real Slurm: `status` names each fault, and its command ends in an unbroken run's scores."""
 
 import os
 import re

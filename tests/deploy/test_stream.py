@@ -42,7 +42,7 @@ for half in np.array_split(raw.get_data().T[:20000], 2):
     outlet.wait_for_consumers(30)
     start = lsl.local_clock() + 1000
     for first in range(0, len(half), 25):
-        outlet.push_chunk(np.ascontiguousarray(half[first : first + 25]), start + (first + 24) / 250)
+        outlet.push_chunk(half[first : first + 25].copy(), start + (first + 24) / 250)
         time.sleep(0.005)
     time.sleep(1)
     del outlet

@@ -46,9 +46,7 @@ def test_the_package_carries_the_workflow(source, how):
     folder, environment = installed(source, how)
     carried = folder.parent / "site/neurocardiac/template"
     for own in (
-        path
-        for name in ("workflow", "config", "profiles", "envs")
-        for path in (ROOT / name).rglob("*.*")
+        path for name in ("workflow", "config", "profiles") for path in (ROOT / name).rglob("*.*")
     ):
         assert (
             own.suffix == ".pyc"
