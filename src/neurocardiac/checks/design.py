@@ -62,7 +62,7 @@ _CONFOUNDS: list[tuple[str, Callable[[Surveyed], Hashable], str]] = [
 def _classes_by(
     scored: Sequence[Surveyed], key: Callable[[Surveyed], Hashable]
 ) -> dict[Hashable, set[str]]:
-    classes = defaultdict(set)
+    classes = defaultdict[Hashable, set[str]](set)
     for own in scored:
         classes[key(own)] |= own.labels
     return classes

@@ -10,8 +10,9 @@ import numpy as np
 from tqdm import tqdm
 
 from neurocardiac.config.datasets import DatasetSettings, SignalDataset, SimulatedCohort
+from neurocardiac.config.lab import LabDataset
 from neurocardiac.datasets import list_dataset
-from neurocardiac.datasets.lab_recording import PartialListing
+from neurocardiac.datasets.lab_recording import PartialListing, refuse_narrow_tasks
 from neurocardiac.datasets.recording import Listing, Recording
 from neurocardiac.datasets.streams import ignored_channels
 from neurocardiac.errors import InputError
@@ -135,6 +136,10 @@ def _check_as_a_cohort(survey: Survey) -> None:
     left = windows - sum((own.warm_up for own in survey.recordings), Counter[str]())
     if survey.problems or not any(own.rates for own in survey.recordings):
         return
+    if isinstance(survey.settings, LabDataset):
+        held = ((own.recording.task, label) for own in survey.recordings for label in own.windows)
+        with noted(survey.problems):
+            refuse_narrow_tasks(f"datasets.{survey.name}", held)
     for label in (label for label in survey.listing.classes if not left[label]):
         cause = (
             "the HRV warm-up takes them all. Shorten `hrv.context_seconds`, or set `hrv: null`"

@@ -1,9 +1,9 @@
 """What every section of the config shares: strict keys, names and `kind` shorthands."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from difflib import get_close_matches
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, model_validator
 
@@ -64,3 +64,12 @@ class Settings(BaseModel):
                 )
             )
         return values
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _refuse_yes_for_a_number(cls, values: Any, build: Callable[[Any], Self]) -> Self:
+        section = build(values)
+        for key, given in values.items() if isinstance(values, dict) else ():
+            if isinstance(given, bool) and type(getattr(section, key)) in (int, float):
+                raise ValueError(f'"{key}" takes a number, and yes or no would count as 1 or 0.')
+        return section

@@ -1,5 +1,6 @@
 """Reads config files as Snakemake does, but refuses what it would silently misread."""
 
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -19,6 +20,13 @@ class _Loader(yaml.SafeLoader):
             seen.add(name)
         return super().construct_mapping(node, deep)
 
+    def construct_object(self, node: yaml.Node, deep: bool = False) -> Any:
+        value = super().construct_object(node, deep)
+        if node.tag.endswith((":int", ":float")) and re.match(r"[+-]?0\d+$|.*:", node.value):
+            problem = f"YAML reads {node.value} as {value}. If it is a name, put it in quotes"
+            raise yaml.MarkedYAMLError(problem=problem, problem_mark=node.start_mark)
+        return value
+
 
 def read_yaml(file: Path) -> dict[str, Any]:
     try:
@@ -27,7 +35,11 @@ def read_yaml(file: Path) -> dict[str, Any]:
         raise InputError(f"{file}: {error.strerror}. Name a config file.") from None
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise InputError(f"{file}, line {line}: {error.problem}. Correct the YAML there.") from None
+        remedy = "Correct the YAML there."
+        if odd := re.search(rb"(?m)^ *\t|:\xc2\xa0|^ *\xc2\xa0", file.read_bytes()):
+            line = odd.string.count(b"\n", 0, odd.end()) + 1
+            remedy = "Replace the tab or no-break space there with plain spaces."
+        raise InputError(f"{file}, line {line}: {error.problem}. {remedy}") from None
     except yaml.YAMLError:
         raise InputError(f"{file}: it is not UTF-8 text. Save it as UTF-8.") from None
     if not isinstance(values, dict):

@@ -56,7 +56,7 @@ class LabDataset(OwnFiles, Stored):
     event_seconds: float | None = Field(
         None,
         gt=0,
-        description="The longest that an event's label lasts. By default, the event's own "
+        description="How long an event's label lasts. By default, the event's own "
         "duration or, with none, until the next event of the map.",
     )
     citation: Text = Field("", description="The data's credit, for the report.")

@@ -48,6 +48,8 @@ def _in_plain_words(fault: ErrorDetails) -> str:
     match fault["type"]:
         case "value_error":
             cause = str(context["error"])
+        case str(kind) if kind.endswith("_type") and fault["input"] is None:
+            cause = "This key has no value. Give it one, or remove the line."
         case "missing":
             cause = "This key is required. Add it."
         case "union_tag_not_found":

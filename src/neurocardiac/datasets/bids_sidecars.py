@@ -28,7 +28,7 @@ def with_channel_table(file: SignalFile, path: Path) -> SignalFile:
 
     def described(channel: Channel) -> Channel:
         name = channel.name.casefold()
-        kind = kinds.get(name, "n/a")
+        kind = str(kinds.get(name, "n/a"))
         return channel._replace(
             kind=channel.kind if kind in ("", "n/a") else _KINDS.get(kind, kind),
             marked_bad=channel.marked_bad or statuses.get(name) == "bad",

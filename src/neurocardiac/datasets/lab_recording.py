@@ -90,6 +90,24 @@ def classes_in(recordings: Iterable[Recording], order: Iterable[str]) -> tuple[s
     return tuple(name for name in dict.fromkeys([*order, *sorted(found)]) if name in found)
 
 
+def narrow_tasks(tasks_and_labels: Iterable[tuple[str, str]]) -> dict[str, bool]:
+    """Whether each task holds one class while others exist. Z-scoring within it would leak."""
+    classes: dict[str, set[str]] = {}
+    for task, label in tasks_and_labels:
+        if label not in ("", BASELINE):
+            classes.setdefault(task, set()).add(label)
+    return {task: len(own) == 1 < len(classes) for task, own in classes.items()}
+
+
+def refuse_narrow_tasks(where: object, tasks_and_labels: Iterable[tuple[str, str]]) -> None:
+    for task, is_narrow in narrow_tasks(tasks_and_labels).items():
+        if is_narrow:
+            raise InputError(
+                f'{where}: the task "{task}" holds one class, and a task must span the classes. '
+                "Give its recordings their family's name, or list its label under `baseline`."
+            )
+
+
 def with_companions(root: Path, *files: str) -> tuple[str, ...]:
     """These files, less any that are unnamed, each followed by those that opening it reads."""
     every = []

@@ -110,7 +110,9 @@ def _first_of(table: pd.DataFrame, names: Sequence[str]) -> str:
 def _times(table: pd.DataFrame, name: str, path: Path) -> pd.Series:
     seconds = numbers_in(column(table, name, path), path)
     if (unknown := ~np.isfinite(seconds)).any():
-        raise InputError(f'{path}, line {unknown.idxmax()}: "{name}" is empty. Give it in seconds.')
+        raise InputError(
+            f'{path}, line {unknown.idxmax()}: "{name}" has no value. Give it in seconds.'
+        )
     return seconds
 
 

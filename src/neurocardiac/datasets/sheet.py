@@ -13,6 +13,7 @@ from neurocardiac.datasets.lab_recording import (
     LabRecording,
     PartialListing,
     classes_in,
+    narrow_tasks,
     with_companions,
 )
 from neurocardiac.datasets.recording import BASELINE, LabelSpan, Listing
@@ -24,20 +25,11 @@ __all__ = ["list_recordings", "open_recording"]
 def list_recordings(settings: Sheet, root: Path) -> Listing:
     sheet = root / settings.sheet
     rows, problems, unread = read_rows(sheet, settings)
-    tasks = {row.task for row in rows if _classes(row)}
-    narrow = sorted(
-        t for t in tasks if len({c for r in rows if r.task == t for c in _classes(r)}) < 2
-    )
     notes = []
-    # Z-scoring works within a task, and within one that holds a single class it would leak.
-    if len(tasks) > 1 and len(narrow) == len(tasks):
+    narrow = narrow_tasks((row.task, span.label) for row in rows for span in row.spans)
+    if narrow and all(narrow.values()):
         rows = [row._replace(task=ONE_FAMILY) for row in rows]
         notes.append("Each task of the sheet holds one class, so they count as one task family.")
-    elif len(tasks) > 1 and narrow:
-        problems.append(
-            f'{sheet}: the task "{narrow[0]}" holds one class, and a task must span the classes. '
-            "Give its rows their family's name, or list its label under `baseline`."
-        )
 
     by_file: dict[str, list[Row]] = {}
     for row in rows:
@@ -62,10 +54,6 @@ def list_recordings(settings: Sheet, root: Path) -> Listing:
     if problems or not recordings:
         raise PartialListing(problems or [f"{sheet}: it has no rows. Fill it in."], listing)
     return listing
-
-
-def _classes(row: Row) -> set[str]:
-    return {span.label for span in row.spans} - {BASELINE}
 
 
 def _short_name(row: Row) -> str:

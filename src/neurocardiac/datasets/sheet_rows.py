@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Callable
+from collections.abc import Iterator
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, NamedTuple, get_args
@@ -64,27 +64,31 @@ def read_rows(path: Path, settings: Sheet) -> Rows:
     optional = cells.columns.difference(_NAMES)
     cells[optional] = cells[optional].map(lambda text: "" if text.lower() in BLANKS else text)
 
-    problems: list[str] = []
-    ratings = ("label",) if settings.thresholds else ()
-    spelt_freely = ("label",) if settings.classes else ratings
-    checks: dict[str, Callable[[pd.Series, Path], object]]
-    checks = {name: names_in for name in _NAMES if name not in spelt_freely}
-    for name, check in (checks | dict.fromkeys((*_NUMBERS, *ratings), numbers_in)).items():
-        filled = cells[name][cells[name] != ""]
-        try:
-            check(filled[~filled.str.casefold().isin(map(str.casefold, settings.baseline))], path)
-        except InputError as error:
-            problems.append(str(error))
+    problems = list(_inconsistencies(cells, settings, path))
     rows = []
     required = ["subject", "path", *(name for name in ("session", "task") if cells[name].any())]
     for row in cells.itertuples():
         try:
-            if empty := [name for name in required if not getattr(row, name)]:
+            timed = ["onset"] if row.duration and "onset" in table else []
+            if empty := [name for name in required + timed if not getattr(row, name)]:
                 raise InputError(f'"{empty[0]}" is empty. Fill it in, or remove the row.')
             rows.append(_row(row, settings))
         except InputError as error:
             problems.append(f"{path}, line {row.Index}: {error}")
     return Rows(rows, problems, unread)
+
+
+def _inconsistencies(cells: pd.DataFrame, settings: Sheet, path: Path) -> Iterator[str]:
+    """What only a whole column shows: one name spelt two ways, or a comma that may mean either."""
+    labels_are_known = settings.classes or settings.thresholds
+    for name in (*_NAMES, *_NUMBERS):
+        try:
+            if name in _NUMBERS or (name == "label" and settings.thresholds):
+                numbers_in(cells[name][cells[name].map(number_in).notna()], path)
+            elif name != "label" or not labels_are_known:
+                names_in(cells[name][cells[name] != ""], path)
+        except InputError as error:
+            yield str(error)
 
 
 def _refuse_misspelt_columns(table: pd.DataFrame, unread: list[str], path: Path) -> None:
@@ -103,7 +107,7 @@ def _refuse_misspelt_columns(table: pd.DataFrame, unread: list[str], path: Path)
 
 
 def _row(cells: Any, settings: Sheet) -> Row:
-    onset, duration, offset, sfreq, ecg_sfreq = (_number(getattr(cells, n)) for n in _NUMBERS)
+    onset, duration, offset, sfreq, ecg_sfreq = (_number(cells, n) for n in _NUMBERS)
     if (onset or 0) < 0 or any(
         own is not None and own <= 0 for own in (duration, sfreq, ecg_sfreq)
     ):
@@ -144,17 +148,19 @@ def _labels(
             raise InputError("it has no label. Fill in `label` or `ratings`, or set `events`.")
         return promised(classes), LabelSource("events", "", start, stop)
     if settings.thresholds and cells.label.casefold() not in map(str.casefold, settings.baseline):
-        if (rating := _number(cells.label)) is None:
-            raise InputError(f'"{cells.label}" is no rating. Give a number, or remove the row.')
+        rating = _number(cells, "label")
+        assert rating is not None
         return [LabelSpan(class_of_rating(rating, settings), start, stop)], None
     if not settings.classes and cells.label.lower() in BLANKS - {"none"}:
         raise InputError(f'"{cells.label}" is no label. Fill it in, or remove the row.')
     return [LabelSpan(class_of(cells.label, settings), start, stop)], None
 
 
-def _number(text: str) -> float | None:
-    """`read_rows` has named any cell that is unreadable or ambiguous."""
-    return number if math.isfinite(number := number_in(text)) else None
+def _number(cells: Any, name: str) -> float | None:
+    text = getattr(cells, name)
+    if text and not math.isfinite(number_in(text)):
+        raise InputError(f'"{name}" holds "{text:.40}", which is not a number. Correct the cell.')
+    return number_in(text) if text else None
 
 
 def _file(text: str) -> str:

@@ -10,7 +10,7 @@ from neurocardiac.signals.filters import band_pass, filter_reach
 from neurocardiac.signals.spectra import welch_band_power
 from neurocardiac.windows.cleaning import Cleaner
 from neurocardiac.windows.clipping import clipped
-from neurocardiac.windows.grid import place_in_segments
+from neurocardiac.windows.grid import place_in_chunks
 from neurocardiac.windows.measures import Fault, Flag, Measures
 
 CHUNK_SAMPLES = 2**15
@@ -39,16 +39,11 @@ def measure(
 
     length = round(seconds * eeg.sfreq)
     reach = filter_reach(eeg.sfreq, settings.passband) / eeg.sfreq
-    for segment, windows, firsts in place_in_segments(eeg, starts, seconds):
-        support = measures.support[windows] + [-reach, reach]
-        measures.support[windows] = support.clip(segment.start, eeg.end_of(segment))
-        chunk_of_window = (firsts - firsts[0]) // chunk_samples
-        for chunk in np.unique(chunk_of_window):
-            chosen = chunk_of_window == chunk
-            own = windows[chosen]
-            measures.values[own], measures.flags[own], measures.faults[own] = _measure_chunk(
-                eeg, segment, firsts[chosen], length, settings, cleaner
-            )
+    for segment, windows, firsts in place_in_chunks(eeg, starts, seconds, chunk_samples):
+        measures.widen_support(windows, reach, segment.start, eeg.end_of(segment))
+        measures.values[windows], measures.flags[windows], measures.faults[windows] = (
+            _measure_chunk(eeg, segment, firsts, length, settings, cleaner)
+        )
     return measures
 
 

@@ -73,8 +73,7 @@ class Cleaner:
     def alters(self, flags: Integers) -> Mask:
         """(windows, rows) -> whether `clean` would change each window."""
         always = bool(self._eog or self._reference or self._settings.average_reference)
-        altered: Mask = always | self._settings.interpolate & flags.any(axis=1)
-        return altered
+        return np.asarray(always | self._settings.interpolate & flags.any(axis=1))
 
     def clean(self, window: Floats, flags: Integers) -> Floats:
         """One filtered window, (rows, samples), and its (rows,) flags -> (channels, samples)."""
@@ -91,7 +90,7 @@ class Cleaner:
             scalp -= scalp[good].mean(axis=0)
         elif self._reference:
             scalp -= window[self._reference].mean(axis=0)
-        return scalp
+        return np.asarray(scalp)
 
     def _refuse_the_impossible(self) -> None:
         settings = self._settings

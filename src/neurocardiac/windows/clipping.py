@@ -24,5 +24,5 @@ def clipped(raw: Floats, sfreq: float, firsts: Integers, length: int) -> Mask:
         at_limit = (windows == top) ^ (windows == bottom)
         if (suspects := np.count_nonzero(at_limit, axis=1) >= plateau).any():
             runs = sliding_window_view(at_limit[suspects], plateau, axis=1)
-            found[suspects, channel] = runs.all(axis=2).any(axis=1)
+            found[suspects, channel] = np.any(runs.all(axis=2), axis=1)
     return found

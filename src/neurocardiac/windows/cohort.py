@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
+from neurocardiac.datasets.lab_recording import refuse_narrow_tasks
 from neurocardiac.errors import InputError
 from neurocardiac.windows.grid import TIME_TOLERANCE
 from neurocardiac.windows.index import CohortIndex, write_index
@@ -26,6 +27,8 @@ def join_cohort(dataset: str, group: str, stores: Sequence[Path], index: Path) -
     refuse_unequal_averages(dataset, recordings)
     features = shared_features(dataset, group, recordings)
     rows = pd.concat([_rows(table, recordings) for table in tables], ignore_index=True)
+    if any(facts.get("part_of") for facts in recordings.values()):  # A lab named these tasks.
+        refuse_narrow_tasks(f"datasets.{dataset}", zip(rows["task"], rows["label"], strict=True))
     values = np.concatenate([table["value"].reindex(feature=features).values for table in tables])
     write_index(CohortIndex(rows, values, features, recordings), index)
 

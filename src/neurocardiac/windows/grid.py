@@ -62,3 +62,14 @@ def place_in_segments(stream: Stream, starts: Floats, seconds: float) -> Iterato
         inside = np.flatnonzero((segment.first <= firsts) & (firsts + length <= segment.stop + 1))
         if len(inside) and segment.stop - segment.first >= length:
             yield Placed(segment, inside, np.minimum(firsts[inside], segment.stop - length))
+
+
+def place_in_chunks(
+    stream: Stream, starts: Floats, seconds: float, chunk_samples: int
+) -> Iterator[Placed]:
+    """As `place_in_segments`, in batches whose windows begin within `chunk_samples`."""
+    for segment, windows, firsts in place_in_segments(stream, starts, seconds):
+        chunk_of_window = (firsts - firsts[0]) // chunk_samples
+        for chunk in np.unique(chunk_of_window):
+            chosen = chunk_of_window == chunk
+            yield Placed(segment, windows[chosen], firsts[chosen])

@@ -57,3 +57,7 @@ class Measures:
             faults=np.full(len(starts), Fault.GAP if channels else Fault.NO_SIGNAL, np.uint8),
             flags=np.zeros((len(starts), len(channels)), np.uint8),
         )
+
+    def widen_support(self, windows: Integers, reach: float, start: float, stop: float) -> None:
+        """By a filter's `reach` to each side, within a segment. All are seconds."""
+        self.support[windows] = (self.support[windows] + [-reach, reach]).clip(start, stop)

@@ -60,6 +60,6 @@ def _heart(ecg: Stream) -> Traces:
         seconds = (np.arange(count) + 0.5) * step / ecg.sfreq
         scaled = peaks / (np.abs(peaks).max() or 1.0)
         shown = beats[(middle <= beats) & (beats < middle + seconds[-1])] - middle
-        heights = scaled[(shown * ecg.sfreq / step).astype(int)]
+        heights = scaled[np.rint(shown * ecg.sfreq).astype(int) // step]
         traces |= {"ecg": _trace(seconds, scaled), "beats": _trace(shown, heights)}
     return traces

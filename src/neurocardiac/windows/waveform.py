@@ -11,7 +11,7 @@ from neurocardiac.datasets.recording import Segment, Stream
 from neurocardiac.errors import InputError
 from neurocardiac.signals.ecg_preparation import PREPARED_SFREQ, REACH_SECONDS, prepare_ecg
 from neurocardiac.signals.leads import flat_leads, to_wilson_reference, zscore_windows
-from neurocardiac.windows.grid import place_in_segments
+from neurocardiac.windows.grid import place_in_chunks
 from neurocardiac.windows.hrv import rhythm_lead
 from neurocardiac.windows.measures import Fault, Flag, Measures
 
@@ -32,14 +32,9 @@ def measure(ecg: Stream | None, starts: Floats, seconds: float, settings: Wavefo
         measures.faults[:] = Fault.NO_SIGNAL
         return measures
     rows = _rows_of_leads(ecg, settings)
-    for segment, windows, firsts in place_in_segments(ecg, starts, seconds):
-        support = measures.support[windows] + [-REACH_SECONDS, REACH_SECONDS]
-        measures.support[windows] = support.clip(segment.start, ecg.end_of(segment))
-        chunk_of_window = (firsts - firsts[0]) // CHUNK_SAMPLES
-        for chunk in np.unique(chunk_of_window):
-            chosen = chunk_of_window == chunk
-            volts = _cut(ecg, segment, firsts[chosen], seconds, rows, settings)
-            _record(measures, windows[chosen], volts)
+    for segment, windows, firsts in place_in_chunks(ecg, starts, seconds, CHUNK_SAMPLES):
+        measures.widen_support(windows, REACH_SECONDS, segment.start, ecg.end_of(segment))
+        _record(measures, windows, _cut(ecg, segment, firsts, seconds, rows, settings))
     return measures
 
 
