@@ -11,8 +11,7 @@ SNAKEFILE = (_TEMPLATE / "Snakefile").resolve()
 # The rules stay in the package, so that an upgrade cannot leave them behind the library.
 _STUDY_SNAKEFILE = """from neurocardiac.study_folder import SNAKEFILE
 
-
-include: SNAKEFILE
+workflow.include(SNAKEFILE, overwrite_default_target=True)
 """
 
 

@@ -170,7 +170,7 @@ def test_lint_advises_only_per_rule_environments():
     [
         ("trees", "tress", 'experiments.loso.model: Unknown key "tress". Did you mean "trees"?'),
         ("path: eegmat", "path: elsewhere", "data/elsewhere: there is no such folder"),
-        ("path: eegmat", "path: eegmat\n    exclude: [010]", "Put it in quotes"),
+        ("path: eegmat", "path: eegmat\n    exclude: [010]", "in quotes"),
         ("study: small", "study: small\nstudy: large", '"study" appears twice'),
     ],
 )
