@@ -66,5 +66,3 @@ rule fit_model:
         job=stages.fit_model.arguments,
     script:
         "../scripts/fit_model.py"
-
-

@@ -61,5 +61,3 @@ rule describe_features:
         job=stages.describe_features.arguments,
     script:
         "../scripts/describe_features.py"
-
-

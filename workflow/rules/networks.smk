@@ -56,5 +56,3 @@ rule train_model:
         gpu_required=plan.gpu_required,
     script:
         "../scripts/fit_model.py"
-
-

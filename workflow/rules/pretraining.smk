@@ -59,5 +59,3 @@ rule embed_subject:
         gpu_required=plan.gpu_required,
     script:
         "../scripts/embed_subject.py"
-
-

@@ -17,12 +17,10 @@ from neurocardiac.windows.table import Windows
 def fold_names(experiment: Experiment, recordings: Sequence[Recording]) -> list[str]:
     settings = experiment.protocol
     assert isinstance(settings, KFold)
-    visits = {(own.subject, own.session, own.task) for own in recordings if len(own.spans) == 1}
-    units = len(visits) + sum(len(own.spans) for own in recordings if len(own.spans) > 1)
-    if units < settings.folds and not settings.as_published:
-        raise Unsupported(
-            f"it has {units} sessions or label blocks to deal into {settings.folds} folds"
-        )
+    visits = len({(own.subject, own.session, own.task) for own in recordings})
+    one_block_each = all(len(own.spans) == 1 for own in recordings)
+    if one_block_each and visits < settings.folds and not settings.as_published:
+        raise Unsupported(f"it has {visits} sessions to deal into {settings.folds} folds")
     return [f"fold-{number:02}" for number in range(1, settings.folds + 1)]
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from neurocardiac.config.datasets import FeatureTable, SignalDataset
+from neurocardiac.config.features import BandPower
 from neurocardiac.config.ptb_xl import PtbXl
 from neurocardiac.report.experiment_methods import describe_model, describe_protocol
 from neurocardiac.report.stored import Results
@@ -98,6 +99,7 @@ def _signals(settings: SignalDataset, used: set[str]) -> Iterator[str]:
             "segments of half a window, 50% overlap) gave the power of every channel that all "
             f"recordings share in each band ({', '.join(bands)} Hz)."
         )
+        yield from _cleaning(settings.bandpower)
     if settings.hrv and "hrv" in used:
         yield (
             "Heart rate, SDNN and RMSSD were measured over the "
@@ -109,4 +111,22 @@ def _signals(settings: SignalDataset, used: set[str]) -> Iterator[str]:
             f"For the deep models the ECG, taken as lead {', '.join(settings.waveform.leads)}, was "
             "resampled to 500 Hz, band-passed at 0.5–40 Hz and z-scored in each window (chest "
             f"reference: {settings.waveform.chest_reference})."
+        )
+
+
+def _cleaning(settings: BandPower) -> Iterator[str]:
+    reference = (
+        "the average" if settings.average_reference else ", ".join(settings.reference_channels)
+    )
+    steps = {
+        "the EOG was regressed out": settings.regress_eog,
+        "poor channels were interpolated by spherical splines": settings.interpolate,
+        f"the EEG was re-referenced to {reference}": reference,
+    }
+    if done := [step for step, taken in steps.items() if taken]:
+        yield f"Within each window, {'; '.join(done)}."
+    if settings.reject_above is not None:
+        yield (
+            f"Windows with over {settings.reject_above:.0%} of channels flat, clipped or above "
+            f"{settings.noisy_microvolts:g} µV RMS were rejected, without regard to their labels."
         )
