@@ -11,7 +11,7 @@ from neurocardiac.evaluation.intervals import (
     paired_p_value,
     permutation_p_value,
 )
-from neurocardiac.evaluation.metrics import METRICS, score, score_constant_guess
+from neurocardiac.evaluation.metrics import METRICS, score, score_blind
 
 
 def by_scikit_learn(labels, probabilities):
@@ -66,8 +66,13 @@ def test_a_subject_with_one_class_has_no_class_averaged_metric():
 def test_the_majority_score_is_that_of_always_giving_that_answer():
     labels, guess = np.array([0] * 3 + [1] * 7 + [2]), np.array([0.0, 1.0, 0.0])
     expected = by_scikit_learn(labels, np.tile(guess, (11, 1)))
-    scores = score_constant_guess(labels, np.zeros(11, int), guess)
+    scores = score_blind(labels, np.zeros(11, int), 3, answer=1)
     assert {name: scores[name][0] for name in METRICS} == pytest.approx(expected)
+
+
+def test_chance_is_that_of_the_classes_that_a_subject_has():
+    scores = score_blind(np.array([0, 1, 2, 0, 0, 2]), np.array([0, 0, 0, 1, 1, 1]), 3, answer=None)
+    assert scores["balanced_accuracy"] == pytest.approx([1 / 3, 1 / 2])
 
 
 def test_with_independent_subjects_the_interval_and_test_are_students():

@@ -79,6 +79,9 @@ def survey_dataset(
     for recording in tqdm(survey.listing.recordings, name, leave=False, disable=None):
         with noted(survey.problems), excludable(name, recording, root):
             survey.recordings.append(_survey(recording, settings, root, groups))
+    if not any(own.ecg for own in survey.recordings):  # No HRV, so nothing to wait for.
+        for own in survey.recordings:
+            own.warm_up.clear()
     _check_as_a_cohort(survey)
     return survey
 

@@ -48,15 +48,26 @@ def score(labels: Integers, probabilities: Floats, units: Integers) -> Scores:
     }
 
 
-def score_constant_guess(labels: Integers, units: Integers, guess: Floats) -> Scores:
-    """The expected scores of drawing every answer from `guess`, (classes,), blind to the signal."""
-    counts = _tally((units, labels), (int(units.max()) + 1, len(guess)))
-    shares = counts / counts.sum(axis=1, keepdims=True)
-    errors = ((guess - np.eye(len(guess))) ** 2).sum(axis=1)
-    return _from_confusion(counts[:, :, None] * guess) | {
+def score_blind(labels: Integers, units: Integers, n_classes: int, answer: int | None) -> Scores:
+    """The expected scores of always giving `answer`, or of picking among a unit's own classes."""
+    counts = _tally((units, labels), (int(units.max()) + 1, n_classes))
+    shares, held, indicators = (
+        counts / counts.sum(axis=1, keepdims=True),
+        counts > 0,
+        np.eye(n_classes),
+    )
+    # Knowing that a unit has one class would be no guess.
+    options = (
+        held | (held.sum(axis=1, keepdims=True) == 1)
+        if answer is None
+        else indicators[[answer] * len(counts)]
+    )
+    guess = options / options.sum(axis=1, keepdims=True)
+    errors = ((guess[:, None] - indicators) ** 2).sum(axis=2)
+    return _from_confusion(counts[:, :, None] * guess[:, None]) | {
         "auroc": _macro(np.full(counts.shape, 0.5), counts),
-        "brier": _brier_scale(len(guess)) * shares @ errors,
-        "calibration_error": np.abs(shares @ guess - guess.max()),
+        "brier": _brier_scale(n_classes) * (shares * errors).sum(axis=1),
+        "calibration_error": np.abs((shares * guess).sum(axis=1) - guess.max(axis=1)),
     }
 
 

@@ -1,14 +1,14 @@
 """Turns one experiment's predictions and null into scores with intervals and p-values."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from neurocardiac.arrays import Floats, Integers
+from neurocardiac.arrays import Integers
 from neurocardiac.config.study import Statistics
 from neurocardiac.evaluation.intervals import (
     Dependence,
@@ -16,7 +16,7 @@ from neurocardiac.evaluation.intervals import (
     permutation_p_value,
     unseen_share,
 )
-from neurocardiac.evaluation.metrics import METRICS, Scores, score, score_constant_guess
+from neurocardiac.evaluation.metrics import METRICS, Scores, score, score_blind
 from neurocardiac.seeds import seed_for
 
 _UNITS = {"subjects": ["subject", "repeat"], "folds": ["fold", "repeat"]}
@@ -38,15 +38,14 @@ class Scorer:
         """Each subject's metrics: over all its test windows, then averaged over repeats."""
         return self.by_unit("subjects")
 
-    def by_unit(self, aggregation: str, guess: Floats | None = None) -> pd.DataFrame:
-        """The model's metrics, or those of a constant `guess`, for each subject or fold."""
+    def by_unit(
+        self, aggregation: str, blind: Callable[[Integers], Scores] | None = None
+    ) -> pd.DataFrame:
+        """The model's metrics, or those of a `blind` guesser, for each subject or fold."""
         groups = self.predictions.groupby(_UNITS[aggregation])
         units = groups.ngroup().to_numpy()
-        if guess is None:
-            probabilities = self.predictions[[f"p_{name}" for name in self.classes]].to_numpy()
-            scores: Scores = score(self._labels, probabilities, units)
-        else:
-            scores = score_constant_guess(self._labels, units, guess)
+        probabilities = self.predictions[[f"p_{name}" for name in self.classes]].to_numpy()
+        scores = blind(units) if blind else score(self._labels, probabilities, units)
         table = pd.DataFrame(scores, index=groups.size().index)[list(METRICS)]
         return table.groupby("subject").mean() if aggregation == "subjects" else table
 
@@ -81,11 +80,14 @@ class Scorer:
         return np.asarray(pd.Index(self.classes).get_indexer(self.predictions["label"]))
 
     def _rows(self, aggregation: str) -> Iterator[dict[str, Any]]:
-        n_classes = len(self.classes)
         scores = self.by_unit(aggregation)
-        chance = self.by_unit(aggregation, np.full(n_classes, 1 / n_classes)).mean()
-        commonest = np.eye(n_classes)[np.bincount(self._labels).argmax()]
-        majority = self.by_unit(aggregation, commonest).mean()
+        chance, majority = (
+            self.by_unit(
+                aggregation,
+                partial(score_blind, self._labels, n_classes=len(self.classes), answer=answer),
+            ).mean()
+            for answer in (None, int(np.bincount(self._labels).argmax()))
+        )
         for metric, (_, higher_is_better, _) in METRICS.items():
             value = scores[metric].mean()
             null = self.null_of(metric, aggregation).mean(axis=1).dropna().to_numpy()

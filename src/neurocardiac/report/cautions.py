@@ -71,6 +71,10 @@ def _leaks(results: Results) -> Iterator[str]:
 
 def _missing_subjects(results: Results) -> Iterator[str]:
     subjects = results.tables["subject_scores"]
+    for name, rows in results.by_experiment("subject_scores").items():
+        classes = results.classes(results.facts.experiments[name].dataset)
+        if absent := [label for label in classes if not rows[f"windows_in_{label}"].any()]:
+            yield f"{name} tests no window of the class {listed(absent)}."
     missing = subjects[subjects["note"] != ""]
     cases: dict[tuple[str, str], list[str]] = {}
     for (experiment, note), rows in missing.groupby(["experiment", "note"], sort=False):

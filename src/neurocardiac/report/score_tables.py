@@ -49,7 +49,7 @@ def all_metrics(results: Results) -> Iterator[Table]:
         "Undefined for": rows["n_undefined"],
     }
     note = (
-        "Chance answers at random, and majority class always gives the commonest answer. Lower "
+        "Chance picks among a subject's classes, and majority class always gives the commonest answer. Lower "
         "is better for the Brier score and the calibration error. The last column counts the "
         "subjects who are left out because their windows hold one class."
     )
