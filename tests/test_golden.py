@@ -41,6 +41,7 @@ def computed(folder):
     scores = pd.read_csv(plan.root / "scores.csv").query("metric == 'brier' and aggregation == 'subjects'")
     for row in scores.dropna(axis=1, how="all").fillna(0).itertuples():
         values |= {row.experiment: row.value, f"{row.experiment} null": row.null_mean}
+        values |= {f"{row.experiment} chance": row.chance, f"{row.experiment} top": row.ci_high}
     return {name: float(value) for name, value in values.items()}
 
 

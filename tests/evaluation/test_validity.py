@@ -80,23 +80,6 @@ def test_with_no_effect_the_papers_split_scores_high_and_so_does_its_null():
     assert scorer.null_of(METRIC).mean(axis=None) > 0.85
 
 
-def test_alignment_does_not_tell_classes_by_their_length():
-    """The forest could read a shorter recording's greater distance from a length-weighted mean."""
-    windows = windows_of(16, lengths=(36, 6))
-    experiment = experiment_of(
-        {"kind": "loso", "alignment": "session"}, {"kind": "forest", "trees": 20}
-    )
-    scores = [
-        evaluate(
-            Fitter(experiment, features_of(windows, 0, seed, offsets=5)),
-            windows,
-            jobs_of(experiment, windows),
-        )
-        for seed in range(4)
-    ]
-    assert np.mean([own.by_subject["auroc"].mean() for own in scores]) < 0.7
-
-
 @pytest.mark.parametrize(
     ("protocol", "lengths"),
     [

@@ -15,7 +15,6 @@ import yaml
 from neurocardiac.atomic import written_whole
 from neurocardiac.cluster.array import run_tasks
 from neurocardiac.cluster.site import PROFILE, uses_slurm
-from neurocardiac.config.experiments import resolve_experiments
 from neurocardiac.config.files import merged
 from neurocardiac.config.sweep import Sweep
 from neurocardiac.config.validation import validate
@@ -38,7 +37,7 @@ def run_sweep(name: str, sweep: Sweep, config: Mapping[str, Any], *, local: bool
     folder = study.results / study.study / "sweeps" / name
     tuning |= {"results": str(folder.parent), "study": name}
     plan = Plan(validate(tuning))
-    _check_selection(plan, holdout)
+    _check_selection(plan)
 
     slurm = not local and uses_slurm()
     _prepare(plan, tuning, slurm)
@@ -100,7 +99,7 @@ def _tuning_config(config: Mapping[str, Any], points: Mapping[str, Any]) -> dict
             "A setting chosen on the subjects who are then scored flatters the score. Lock some "
             "away under `statistics.holdout_subjects` first."
         )
-    resolve_experiments(study)
+    Plan(study)  # Refuses a misspelt subject, whom the sweep would otherwise read.
     excluded = {name: {"exclude": [*own.exclude, *holdout]} for name, own in study.cohorts.items()}
     changes = {
         "datasets": excluded,
@@ -110,15 +109,10 @@ def _tuning_config(config: Mapping[str, Any], points: Mapping[str, Any]) -> dict
     return merged(config, changes) | {"experiments": experiments}
 
 
-def _check_selection(plan: Plan, holdout: tuple[str, ...]) -> None:
+def _check_selection(plan: Plan) -> None:
     if any(experiment.protocol.leaks_by_design for experiment in plan.experiments.values()):
         raise InputError(
             "An as-published split leaks, so it would choose what overfits. Use another."
-        )
-    left_out = [name for own in plan.datasets.values() for name in own.listing.excluded]
-    if not left_out:
-        raise InputError(
-            f"statistics.holdout_subjects: none of {', '.join(holdout)} is in the data."
         )
 
 

@@ -147,6 +147,12 @@ class FeatureTable(DatasetSettings, Stored):
     )
     citation: Text = Field("", description="The data's credit, for the report.")
 
+    @model_validator(mode="after")
+    def _group_names_are_free(self) -> Self:
+        if taken := self.features.keys() & {"waveform", "embedding", "both", "all"}:
+            raise ValueError(f'The group name "{min(taken)}" is reserved. Choose another.')
+        return self
+
     @property
     def groups(self) -> dict[str, object]:
         rows = self.model_dump(exclude={"path", "exclude", "features", "classes", "citation"})

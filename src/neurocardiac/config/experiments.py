@@ -111,13 +111,13 @@ def _resolve(name: str, settings: ExperimentSettings, study: Study) -> Experimen
     return Experiment(
         name=name,
         dataset=dataset,
-        tasks=settings.tasks,
+        tasks=tuple(sorted(set(settings.tasks))),
         model=model.model_copy(update=settled),
         protocol=protocol,
         required=tuple(group for group in groups if group != "hrv") or groups,
         seed=study.seed,
         permutations=permutations,
-        holdout=study.statistics.holdout_subjects,
+        holdout=tuple(sorted(set(study.statistics.holdout_subjects))),
         chose_features=bool(chosen),
         **settings.model_dump(include={"shap_windows", "bundle", "keep_weights", "allow_cpu"}),
     )
@@ -143,7 +143,8 @@ def _ablations(experiment: Experiment, wanted: bool) -> Iterator[Experiment]:
     if not wanted:
         return
     groups = experiment.model.features
-    variants = {_MODALITIES.get(group, group): (group,) for group in groups}
+    suffixes = {group: name for group, name in _MODALITIES.items() if name not in groups}
+    variants = {suffixes.get(group, group): (group,) for group in groups}
     for suffix, features in {**variants, "both" if len(groups) == 2 else "all": groups}.items():
         yield replace(
             experiment,

@@ -79,6 +79,6 @@ class Recommended(ModelSettings):
         30.0,
         ge=0,
         le=600,
-        description="Average the features of as many earlier windows as keeps all the raw signal "
-        "that a prediction reads within this span. 0 for no smoothing.",
+        description="Average each group over as many earlier windows as keeps the raw signal "
+        "that it reads within this span. 0 for no smoothing.",
     )

@@ -57,7 +57,9 @@ class Statistics(Settings):
         "linear models. An `as-published` split gets 19 where this is 0.",
     )
     permutations_per_job: int | None = Field(
-        None, ge=1, description="By default 20 for the forest and 200 for linear models."
+        None,
+        ge=1,
+        description="By default 20 for the forest, 200 for `logistic` and 1,000 for `recommended`.",
     )
     compare: tuple[tuple[Name, Name], ...] | None = Field(
         None,

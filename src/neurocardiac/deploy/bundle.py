@@ -40,6 +40,8 @@ class Manifest(BaseModel):
     """The group of each feature."""
     required: tuple[str, ...]
     history: dict[str, History]
+    warm_up: float
+    """The study scored no window that ends sooner than this many seconds into a recording."""
     alignment: str
     rest_seconds: float
     encoder: str = ""

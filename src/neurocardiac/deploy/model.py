@@ -94,7 +94,7 @@ class Model:
             )
         parts = [self._reference(Path(path)) for path in paths]
         recordings = np.repeat(np.arange(len(parts)), [len(part) for part in parts])
-        mean, spread = moments(np.vstack(parts), recordings)
+        mean, spread = moments(np.vstack(parts), recordings, recordings)
         self._moments = mean, spread if alignment in SCALED else 1.0
         return self
 
@@ -156,12 +156,7 @@ class Model:
 
     def _warm(self, offsets: Floats) -> Mask:
         """Whether windows that start this long after the recording have their whole history."""
-        seconds, context = self.settings.windows.seconds, self.settings.warm_up_seconds
-        needs = [
-            history.seconds + max(context - seconds, 0) * (group == "hrv")
-            for group, history in self.manifest.history.items()
-        ]
-        return offsets >= max(needs) - TIME_TOLERANCE
+        return offsets + self.settings.windows.seconds >= self.manifest.warm_up - TIME_TOLERANCE
 
     def _usable(self, measured: Measured) -> Mask:
         firsts = [measured[g].reshape(len(measured[g]), -1)[:, 0] for g in self.manifest.required]

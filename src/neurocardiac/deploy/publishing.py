@@ -45,7 +45,7 @@ def _card(name: str, manifest: Manifest, results: Results) -> str:
     facts = results.facts
     experiment, score = facts.experiments[name], results.headline.loc[name]
     listing = facts.listings[experiment.dataset]
-    groups = list(dict.fromkeys(manifest.groups))
+    (design,) = results.by_experiment("designs")[name].itertuples()
     null = (
         f" Under exchanged labels it scores {score['null_mean']:.3f} (p = {score['p_value']:.3f}, "
         f"{score['n_permutations']} permutations)."
@@ -54,8 +54,7 @@ def _card(name: str, manifest: Manifest, results: Results) -> str:
         f"# Model card: {name}",
         *(f"**{banner}**" for banner in banners(results)),
         f"Trained on all subjects of {experiment.dataset}, to tell apart: "
-        f"{', '.join(manifest.classes)}. For it, "
-        + describe_model(experiment, groups, len(manifest.features), facts),
+        f"{', '.join(manifest.classes)}. For it, " + describe_model(experiment, design, facts),
         "## Score",
         f"Balanced accuracy {score['value']:.3f} ({results.level} interval {score['ci_low']:.3f} "
         f"to {score['ci_high']:.3f}, {score['interval']}) over {score['n_subjects']} subjects, "

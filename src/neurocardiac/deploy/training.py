@@ -43,6 +43,7 @@ def fit_model(
         groups=features.groups,
         required=features.required,
         history=dict(features.history),
+        warm_up=features.warm_up,
         alignment=protocol.aligned_by,
         rest_seconds=protocol.rest.seconds if isinstance(protocol, Transfer) else 0.0,
         **_inputs(settings, sources[-1], features),

@@ -20,12 +20,14 @@ def align(values: Floats, windows: Windows, fold: Fold, alignment: str) -> tuple
         "session": (windows.visit, fold.train, fold.unlabelled),
         "rest": (windows.session, fold.rest, fold.rest),
     }[alignment]
+    # Labelled windows can weigh by class. By recording, the tested one's class would weigh less.
+    parts = windows.label if alignment == "calibration" else windows.block
 
     def aligned(positions: Integers, reference: Integers) -> Floats:
         scores = np.empty((len(positions), values.shape[1]))
         for domain in np.unique(domains[positions]):
             own, rows = reference[domains[reference] == domain], domains[positions] == domain
-            mean, spread = moments(values[own], windows.recording[own])
+            mean, spread = moments(values[own], parts[own], windows.recording[own])
             scores[rows] = (values[positions[rows]] - mean) / (spread if alignment in SCALED else 1)
         return scores
 
@@ -33,20 +35,21 @@ def align(values: Floats, windows: Windows, fold: Fold, alignment: str) -> tuple
     return train, aligned(fold.test, of_target)
 
 
-def moments(values: Floats, recordings: Integers) -> tuple[Floats, Floats]:
-    """Each feature's mean and standard deviation, with NaN left out and recordings weighted alike.
+def moments(values: Floats, parts: Integers, recordings: Integers) -> tuple[Floats, Floats]:
+    """Each feature's mean and standard deviation, with NaN left out and all `parts` weighted alike.
 
-    Weighted by length, the longer recording would lie nearer the mean, and where one class is
-    always recorded for longer, that distance alone would give the class away. A feature that one
-    recording lacks throughout becomes NaN for the same reason.
+    Weighted by length, the longer part would lie nearer the mean, and where one class always
+    lasts longer, that distance alone would give the class away. For the same reason a feature
+    that one of the `recordings` lacks throughout becomes NaN.
     """
-    parts = [values[recordings == recording].astype(float) for recording in np.unique(recordings)]
-
-    def averaged(terms: list[Floats]) -> Floats:
-        with np.errstate(invalid="ignore"):
-            means = [np.nansum(own, axis=0) / np.isfinite(own).sum(axis=0) for own in terms]
-        return np.asarray(np.mean(means, axis=0))
-
-    mean = averaged(parts)
-    spread = np.sqrt(averaged([(part - mean) ** 2 for part in parts]))
+    _, part, sizes = np.unique(parts, return_inverse=True, return_counts=True)
+    present = np.isfinite(values)
+    whole = np.all(
+        [present[recordings == own].any(axis=0) for own in np.unique(recordings)], axis=0
+    )
+    weights = present / sizes[part, None]
+    weights /= np.where(whole, weights.sum(axis=0), np.nan)
+    filled = np.where(present, values, 0)
+    mean = (weights * filled).sum(axis=0)
+    spread = np.sqrt((weights * (filled - mean) ** 2).sum(axis=0))
     return mean, np.where(spread > 1e-9 * np.abs(mean), spread, np.inf)

@@ -20,6 +20,8 @@ from neurocardiac.windows.selection import Features, select_windows
 from neurocardiac.windows.source import Source
 from neurocardiac.windows.table import Windows
 
+_UNEVEN_RATIO = 1.25
+
 
 @dataclass(frozen=True)
 class Design:
@@ -35,6 +37,12 @@ class Design:
     """The share of the target that calibration really got, at the headline α."""
     exchange: str
     log_labellings: float
+    without_rest: list[str]
+    """Sessions that are neither trained on nor tested, since they have no rest to centre them."""
+    unevenly_centred: bool
+    """Whether subjects are centred, without labels, on data that holds far more of one class."""
+    support_seconds: float
+    """The longest span of raw signal that one prediction reads."""
     n_windows: int
     n_features: int
     groups: list[str]
@@ -68,6 +76,10 @@ class Design:
             calibration_share=float(np.mean(calibrated or 0)),
             exchange=exchange.description,
             log_labellings=exchange.log_labellings(),
+            without_rest=_without_rest(experiment, windows),
+            unevenly_centred=experiment.protocol.aligned_by in ("unlabelled", "session")
+            and _uneven(windows),
+            support_seconds=float(np.ptp(windows.support, axis=1).max()),
             n_windows=len(windows),
             n_features=len(features.names),
             groups=list(dict.fromkeys(features.groups)),
@@ -76,6 +88,19 @@ class Design:
     @classmethod
     def read(cls, path: Path) -> Self:
         return cls(**json.loads(path.read_bytes()))
+
+
+def _without_rest(experiment: Experiment, windows: Windows) -> list[str]:
+    if experiment.protocol.aligned_by != "rest":
+        return []
+    rest = np.flatnonzero(windows.label == (-1 if experiment.protocol.reads_baselines else 0))
+    rows = windows.rows[~shares(windows.session, np.arange(len(windows)), rest)]
+    return sorted(set(rows["subject"] + "/" + rows["session"]))
+
+
+def _uneven(windows: Windows) -> bool:
+    blocks = np.bincount(windows.label[np.unique(windows.block, return_index=True)[1]])
+    return bool(blocks.max() > _UNEVEN_RATIO * blocks[blocks > 0].min())
 
 
 def audit_design(

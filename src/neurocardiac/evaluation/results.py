@@ -139,8 +139,9 @@ def _reliability(scorer: Scorer) -> pd.DataFrame:
 
 
 def _curve(at_alpha: dict[float, Scorer]) -> pd.DataFrame:
-    rows = [
-        (alpha, scorer.by_subject[METRIC].mean(), *scorer.interval(METRIC, 1 / len(scorer.classes)))
-        for alpha, scorer in at_alpha.items()
-    ]
-    return pd.DataFrame(rows, columns=["alpha", METRIC, "ci_low", "ci_high"])
+    rows = []
+    for alpha, scorer in at_alpha.items():
+        scores = scorer.by_subject[METRIC]
+        interval = scorer.interval(METRIC, 1 / len(scorer.classes))
+        rows.append((alpha, scores.mean(), *interval, scores.count()))
+    return pd.DataFrame(rows, columns=["alpha", METRIC, "ci_low", "ci_high", "n_subjects"])

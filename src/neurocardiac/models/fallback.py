@@ -14,8 +14,8 @@ from neurocardiac.models.portable import Portable
 class WithFallback(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     """Two copies of `estimator`: one on every column, and one without the `optional` columns.
 
-    The second serves the windows whose optional columns are NaN. Nothing is imputed, so no model
-    can learn a class from HRV being absent. With `fallback=False` it is fitted only if the
+    The second serves the windows whose optional columns are NaN. Nothing is imputed, and both
+    see the classes in the same proportions, so the absence of HRV favours no class. With `fallback=False` it is fitted only if the
     complete windows lack a class.
     """
 
@@ -30,7 +30,8 @@ class WithFallback(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         complete = self._complete(X)
         self.full_ = self.reduced_ = None
         if len(np.unique(y[complete])) == len(self.classes_):
-            self.full_ = clone(self.estimator).fit(X[complete], y[complete])
+            rows = _in_proportion(complete, y)
+            self.full_ = clone(self.estimator).fit(X[rows], y[rows])
         if self.optional and (self.fallback or self.full_ is None):
             self.reduced_ = clone(self.estimator).fit(np.delete(X, self.optional, axis=1), y)
         return self
@@ -86,3 +87,16 @@ class WithFallback(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def _complete(self, X: Floats) -> Mask:
         return np.asarray(~np.isnan(X[:, list(self.optional)]).any(axis=1))
+
+
+def _in_proportion(complete: Mask, y: Integers) -> Integers:
+    """The same share of each class's windows, evenly spaced among its complete ones."""
+    by_class = [
+        (np.flatnonzero(complete & (y == label)), np.sum(y == label)) for label in np.unique(y)
+    ]
+    share = min(len(own) / total for own, total in by_class)
+    kept = [
+        own[np.linspace(0, len(own) - 1, max(round(share * total), 1)).round().astype(int)]
+        for own, total in by_class
+    ]
+    return np.sort(np.concatenate(kept))

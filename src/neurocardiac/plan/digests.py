@@ -28,6 +28,7 @@ REVISIONS = {
     "networks": 1,
     "bridge": 1,
     "metrics": 1,
+    "scoring": 1,
     "description": 1,
 }
 """Raise a stage's number with any change to what it computes; tests/test_golden.py checks."""

@@ -66,7 +66,8 @@ class ExperimentPlan:
         self._model = digest(windows, REVISIONS[MODELS[model.kind]], model, start.digest)
         chained = earlier[experiment.starts_from].folds if experiment.starts_from else {}
         self.folds: dict[str, Job] = {job: self._fold(job, chained.get(job)) for job in self._jobs}
-        self.nulls = self._nulls(statistics.permutations_per_job or model.permutations_per_job)
+        asked = None if model.stops_early else statistics.permutations_per_job
+        self.nulls = self._nulls(asked or model.permutations_per_job)
         self.model = self._deployable() if experiment.bundle else None
 
     @property

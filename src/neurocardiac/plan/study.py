@@ -7,8 +7,10 @@ from itertools import combinations
 from pathlib import Path
 from typing import Any
 
+from neurocardiac.config.base import nearest
 from neurocardiac.config.experiments import resolve_experiments
 from neurocardiac.config.study import Study
+from neurocardiac.errors import InputError
 from neurocardiac.plan.digests import REVISIONS, path_name
 from neurocardiac.plan.experiments import ExperimentPlan
 from neurocardiac.plan.pretraining import Pretraining
@@ -29,6 +31,7 @@ class Plan:
         used = dict.fromkeys(name for own in self.experiments.values() for name in own.datasets)
         pretraining = Pretraining(study, self.stages)
         self.datasets = {name: DatasetPlan(name, study, self.stages, pretraining) for name in used}
+        self._require_known_holdout()
         self.plans: dict[str, ExperimentPlan] = {}
         for name, experiment in self.experiments.items():
             self.plans[name] = ExperimentPlan(
@@ -66,6 +69,14 @@ class Plan:
         ]
         return bool(asked) and not all(own.allow_cpu for own in served)
 
+    def _require_known_holdout(self) -> None:
+        subjects = [subject for dataset in self.datasets.values() for subject in dataset.subjects]
+        for name in self.study.statistics.holdout_subjects:
+            if name not in subjects:
+                raise InputError(
+                    f'statistics.holdout_subjects: there is no subject "{name}". {nearest(name, subjects)}'
+                )
+
     def _plan_bundles(self) -> Job | None:
         models = {name: own.model.output for name, own in self.plans.items() if own.model}
         if not models:
@@ -102,7 +113,13 @@ class Plan:
         settings = [statistics.confidence, statistics.bootstrap, pairs]
         return self.stages.gather.add(
             {},
-            [version("neurocardiac"), REVISIONS["metrics"], upstream, settings],
+            [
+                version("neurocardiac"),
+                REVISIONS["metrics"],
+                REVISIONS["scoring"],
+                upstream,
+                settings,
+            ],
             inputs,
             outputs=self.outputs,
             sources=[own.source(tuple(own.cohorts)) for own in self.datasets.values()],

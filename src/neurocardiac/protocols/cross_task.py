@@ -23,6 +23,14 @@ def fold_names(experiment: Experiment, recordings: Sequence[Recording]) -> list[
     for task in (settings.source, settings.target):
         if task not in subjects:
             raise Unsupported(f'there is no task "{task}". {nearest(task, subjects).rstrip(".")}')
+    seen, asked = (
+        {span.label for own in recordings if own.task == task for span in own.spans}
+        for task in (settings.source, settings.target)
+    )
+    if unseen := sorted(asked - seen):
+        raise Unsupported(
+            f"{settings.source} lacks the class {', '.join(unseen)} of {settings.target}"
+        )
     trained, tested = subjects[settings.source], subjects[settings.target]
     if settings.train_on == "subject":
         tested &= trained

@@ -1,6 +1,7 @@
 """Builds the audited folds of one job: splits, times repeats, times values of α."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -12,6 +13,7 @@ from neurocardiac.protocols import protocol_of
 from neurocardiac.protocols.audit import audit
 from neurocardiac.protocols.calibration import divide
 from neurocardiac.protocols.fold import Fold, Independence, Split, Unsupported
+from neurocardiac.protocols.jobs import refusal
 from neurocardiac.protocols.rest import with_rest
 from neurocardiac.protocols.validation import with_validation
 from neurocardiac.seeds import seed_for
@@ -28,21 +30,27 @@ def folds_of(
     """
     protocol = experiment.protocol
     draws = range(protocol.draws) if permutation is None else [-1 - permutation]
-    alphas = protocol.alphas if permutation is None else protocol.alphas[:1]
     scored = windows.scored
     if experiment.holdout:
         scored = scored & np.any([windows.named("subject", s) for s in experiment.holdout], axis=0)
-    folds = []
-    for repeat, draw in enumerate(draws):
-        for alpha in alphas:
+
+    def folds_at(alpha: float) -> list[Fold]:
+        folds = []
+        for repeat, draw in enumerate(draws):
             rng = np.random.default_rng(seed_for(experiment.seed, "draw", name, draw))
             for split in protocol_of(protocol).splits(experiment, windows, name, rng):
                 for fold in _divided(experiment, windows, split, alpha, rng):
                     if len(test := fold.test[scored[fold.test]]):
                         folds.append(replace(fold, test=test, repeat=repeat))
-    if not any(fold.alpha == alphas[0] for fold in folds):
-        raise Unsupported("no usable window is left to test")
-    return [_finished(fold, windows, experiment) for fold in folds]
+        if not folds:
+            raise Unsupported("no usable window is left to test")
+        return [_finished(fold, windows, experiment) for fold in folds]
+
+    folds = folds_at(protocol.alphas[0])
+    for alpha in protocol.alphas[1:] if permutation is None else ():
+        with suppress(Unsupported):  # That point of the curve counts one subject fewer.
+            folds += folds_at(alpha)
+    return folds
 
 
 def fold_of_everyone(experiment: Experiment, windows: Windows) -> Fold:
@@ -82,22 +90,24 @@ def _finished(fold: Fold, windows: Windows, experiment: Experiment) -> Fold:
     alignment = experiment.protocol.aligned_by
     if alignment in ("calibration", "unlabelled", "session"):
         domains = windows.visit if alignment == "session" else windows.domain
-        for own in (
-            fold.train,
-            fold.calibration if alignment == "calibration" else fold.unlabelled,
-        ):
-            _require_mixed(own, domains, windows)
+        # Among the training subjects it would void every other subject's fold, so all must stop.
+        if reason := _one_class_domain(fold.train, domains, windows):
+            raise refusal(experiment, reason)
+        target = fold.calibration if alignment == "calibration" else fold.unlabelled
+        if reason := _one_class_domain(target, domains, windows):
+            raise Unsupported(reason)
     audit(fold, windows, experiment.protocol)
     return fold
 
 
-def _require_mixed(positions: Integers, domains: Integers, windows: Windows) -> None:
+def _one_class_domain(positions: Integers, domains: Integers, windows: Windows) -> str | None:
     """Normalising windows of one class by their own mean would erase that class, or reveal it."""
     held = np.zeros((domains.max() + 1, len(windows.classes)), bool)
     held[domains[positions], windows.label[positions]] = True
-    if (lone := held.sum(axis=1) == 1).any():
-        row = windows.rows.iloc[np.argmax(domains == lone.argmax())]
-        raise Unsupported(
-            f"alignment needs several classes in all that it normalises together, and "
-            f"{row['subject']} has one in {row['task']} (exclude it, or set `alignment: source`)"
-        )
+    if not (lone := held.sum(axis=1) == 1).any():
+        return None
+    row = windows.rows.iloc[np.argmax(domains == lone.argmax())]
+    return (
+        f"alignment needs several classes in all that it normalises together, and "
+        f"{row['subject']} has one in {row['task']} (exclude it, or set `alignment: source`)"
+    )

@@ -7,6 +7,7 @@ from neurocardiac.report.stored import Results
 
 _LEAKY_NULL_MARGIN = 0.05
 _FEW_SUBJECTS = 10
+_MUCH_FALLBACK = 0.2
 
 
 def banners(results: Results) -> Iterator[str]:
@@ -32,6 +33,7 @@ def cautions(results: Results) -> Iterator[str]:
     for name, listing in results.facts.listings.items():
         yield from (f"{name}: {warning}" for warning in listing.warnings)
     yield from _missing_subjects(results)
+    yield from _alignment(results)
     yield from _missing_signal(results)
     yield from _weak_statistics(results)
 
@@ -81,6 +83,23 @@ def _missing_subjects(results: Results) -> Iterator[str]:
         cases.setdefault((listed(rows["subject"]), note), []).append(experiment)
     for (who, note), experiments in cases.items():
         yield f"Left out of the balanced accuracy of {listed(experiments)}: {who} ({note})."
+
+
+def _alignment(results: Results) -> Iterator[str]:
+    for design in results.tables["designs"].itertuples():
+        if len(design.without_rest):
+            yield f"{design.experiment} leaves out sessions with no rest: {listed(design.without_rest)}."
+        if design.unevenly_centred:
+            yield (
+                f"{design.experiment} centres each subject on data with more of one class. A model "
+                "can then tell the rarer class by its distance from the mean, with no effect of "
+                "workload, and the permutation null does not show it."
+            )
+    for name, rows in results.by_experiment("subject_scores").items():
+        if (share := rows["fallback_windows"].sum() / rows["windows"].sum()) > _MUCH_FALLBACK:
+            rests = results.facts.experiments[name].protocol.reads_baselines
+            why = " A baseline shorter than the HRV context cannot centre it." * rests
+            yield f"{name} decodes {share:.0%} of its windows without HRV.{why}"
 
 
 def _missing_signal(results: Results) -> Iterator[str]:

@@ -1,6 +1,6 @@
 """Each model and protocol in the words of a methods section."""
 
-from collections.abc import Sequence
+from typing import Any
 
 from neurocardiac.config import deep, models, protocols
 from neurocardiac.config.experiments import Experiment
@@ -27,9 +27,9 @@ _ALIGNMENT = {
 _REST = {"baseline": "a rest recording that was not scored", "first-class": "its scored rest"}
 
 
-def describe_model(
-    experiment: Experiment, groups: Sequence[str], n_features: int, facts: StudyFacts
-) -> str:
+def describe_model(experiment: Experiment, design: Any, facts: StudyFacts) -> str:
+    """`design` is the experiment's row of the designs table."""
+    groups, n_features = design.groups, design.n_features
     model = experiment.model
     inputs = (
         f"{n_features} features ({' and '.join(_GROUPS.get(group, group) for group in groups)})"
@@ -51,8 +51,9 @@ def describe_model(
             )
         case models.Recommended():
             smoothing = (
-                f" Features were first averaged over the recent windows that keep all raw signal "
-                f"read within {model.history_seconds:g} s; windows with less history were left out."
+                " Features were first averaged over recent windows, so that a prediction reads up "
+                f"to {design.support_seconds:.3g} s of raw signal; windows too near a recording's "
+                "start for that were left out."
             )
             return (
                 f"{inputs} were log-transformed and z-scored, and each group had a ridge "

@@ -1,5 +1,6 @@
 """The gather job: writes the study's CSV files, and keeps its tables for the report."""
 
+import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -36,6 +37,9 @@ def gather(
             tables["scores"]["incomplete"] = True
         for earlier in folder.glob("experiments/*/predictions.csv"):
             earlier.unlink()  # One of a renamed experiment would pass for a current result.
+        for own in (own.experiment for own in outputs if not own.experiment.bundle):
+            # Likewise a model that was trained under this name with other settings.
+            shutil.rmtree(folder / "experiments" / own.name / "model", ignore_errors=True)
         for name, table in predictions.items():
             write_csv(table, folder / "experiments" / name / "predictions.csv")
         for name, file in _EXPORTS.items():

@@ -62,7 +62,7 @@ def _experiments(results: Results) -> Iterator[str]:
     for design in results.tables["designs"].itertuples():
         if (experiment := experiments[design.experiment]).ablation_of:
             continue
-        model = describe_model(experiment, design.groups, design.n_features, results.facts)
+        model = describe_model(experiment, design, results.facts)
         text = f"In {experiment.name}, {model} {describe_protocol(experiment)}"
         if any(other.ablation_of == experiment.name for other in experiments.values()):
             text += " Its ablations used only the windows in which every feature group was usable."

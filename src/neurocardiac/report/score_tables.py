@@ -49,7 +49,7 @@ def all_metrics(results: Results) -> Iterator[Table]:
         "Undefined for": rows["n_undefined"],
     }
     note = (
-        "Chance picks among a subject's classes, and majority class always gives the commonest answer. Lower "
+        "Chance picks among a subject's classes; majority class gives the commonest. Lower "
         "is better for the Brier score and the calibration error. The last column counts the "
         "subjects who are left out because their windows hold one class."
     )
@@ -88,6 +88,7 @@ def calibration(results: Results) -> Iterator[Table]:
             "α": decimals(rows["alpha"], 2),
             "Balanced accuracy": decimals(rows[HEADLINE]),
             f"{results.level} interval": intervals(rows),
+            "Subjects": rows["n_subjects"],
         }
         note = "α is the share of the target's windows that calibrates."
         yield Table("calibration-curve", "Score by α", note, pd.DataFrame(shown), rows, folded=True)

@@ -9,6 +9,7 @@ from scipy import fft
 from neurocardiac.arrays import Floats, Integers
 
 Band = tuple[float, float]
+_CACHED_SAMPLES = 2**17
 
 
 def welch_band_power(
@@ -29,14 +30,18 @@ def welch_band_power(
     frequencies = np.round(fft.rfftfreq(size, 1 / sfreq), 9)
     members = np.array([(low <= frequencies) & (frequencies < high) for low, high in bands]).T
     bins = np.flatnonzero(members.any(axis=1))[-1] + 1
-    weights = (members[:bins] * 2 / (size * np.sum(taper**2))).astype(signal.dtype)
+    # Twice over: for each bin's real part, and its imaginary part.
+    weights = (members[:bins].repeat(2, axis=0) * 2 / (size * np.sum(taper**2))).astype(signal.dtype)
 
-    power = np.empty((len(firsts), len(signal), len(bands)), signal.dtype)
-    for channel, samples in enumerate(signal):  # One channel's segments stay in the cache.
-        segments = sliding_window_view(samples, size)[firsts]
-        segments -= segments.mean(axis=1, keepdims=True)
+    power = np.empty((len(signal), len(firsts), len(bands)), signal.dtype)
+    every_segment = sliding_window_view(signal, size, axis=1)
+    block = max(_CACHED_SAMPLES // (len(firsts) * size), 1)
+    for channels in (slice(first, first + block) for first in range(0, len(signal), block)):
+        segments = every_segment[channels][:, firsts]
+        if members[:2].any():  # Under a Hann taper a segment's mean reaches no other bin.
+            segments -= segments.mean(axis=2, keepdims=True)
         segments *= taper
-        spectrum = fft.rfft(segments)[:, :bins]
-        power[:, channel] = (spectrum.real**2 + spectrum.imag**2) @ weights
-    averaged: Floats = power[of_window].mean(axis=1)
+        parts = fft.rfft(segments)[..., :bins].view(signal.dtype)
+        power[channels] = np.square(parts) @ weights
+    averaged: Floats = power[:, of_window].mean(axis=2).swapaxes(0, 1)
     return averaged

@@ -29,6 +29,8 @@ class Features:
     """The group of each feature."""
     required: tuple[str, ...] = ()
     history: Mapping[str, History] = field(default_factory=dict)
+    warm_up: float = 0.0
+    """No window ends sooner than this many seconds into its recording."""
 
     @property
     def optional(self) -> tuple[int, ...]:
@@ -51,9 +53,11 @@ def select_windows(
     all_rows, all_values = [], []
     for source, indexes in zip(sources, cohorts, strict=True):
         rows = _joined_rows(indexes, history).assign(dataset=source.dataset)
-        kept = _wanted(rows, experiment, source, history)
-        for group in required:
-            kept &= indexes[group].rows["fault"] == Fault.NONE
+        usable = pd.concat([indexes[g].rows["fault"] == Fault.NONE for g in required], axis=1).all(
+            axis=1
+        )
+        warm_up = _warm_up(rows, source, history)
+        kept = _wanted(rows, usable, warm_up, experiment, source)
         all_rows.append(rows[kept])
         if with_values:
             all_values.append(_values(source, indexes, shared, history, kept.to_numpy()))
@@ -61,7 +65,7 @@ def select_windows(
     if (rows["label"] == BASELINE).all():
         raise InputError(
             f"experiments.{experiment.name}: no window is usable. Each must have a label, usable "
-            f"{' and '.join(required)}, and end at least {sources[-1].warm_up:g} s into its "
+            f"{' and '.join(required)}, and end at least {warm_up:g} s into its "
             "recording. Shorten `hrv.context_seconds`, or change `model.features`."
         )
     features = Features(
@@ -69,6 +73,7 @@ def select_windows(
         names=tuple(name for names in shared.values() for name in names),
         groups=tuple(group for group, names in shared.items() for _ in names),
         required=required,
+        warm_up=warm_up,
         history={group: history[group] for group in read},
     )
     return Windows.from_rows(rows, sources[-1].classes), features
@@ -89,19 +94,28 @@ def _groups(
     return read, tuple(group for group in read if group in experiment.required) or read
 
 
+def _warm_up(rows: pd.DataFrame, source: Source, history: Mapping[str, History]) -> float:
+    """A mean of fewer windows is noisier, which would tell how near the start a window lies."""
+    context = source.warm_up * rows["cohort_has_ecg"].any()
+    window = (rows["stop"] - rows["start"]).max()
+    needs = (
+        own.seconds + max(window, context * (group == "hrv")) for group, own in history.items()
+    )
+    return float(max(context, *needs))
+
+
 def _wanted(
-    rows: pd.DataFrame, experiment: Experiment, source: Source, history: Mapping[str, History]
+    rows: pd.DataFrame, usable: pd.Series, warm_up: float, experiment: Experiment, source: Source
 ) -> pd.Series:
-    wanted = rows["label"].isin(source.classes) & ~source.warming_up(rows)
-    # A mean of fewer windows is noisier, which would tell how near the start a window lies.
-    for group, own in history.items():
-        earlier = rows.assign(elapsed=rows["elapsed"] - own.seconds)
-        wanted &= earlier["elapsed"] >= rows["stop"] - rows["start"] - TIME_TOLERANCE
-        if group == "hrv":
-            wanted &= ~source.warming_up(earlier)
+    warm = usable & (rows["elapsed"] >= warm_up - TIME_TOLERANCE)
+    wanted = warm & rows["label"].isin(source.classes)
     if experiment.tasks and source.dataset == experiment.dataset:
         wanted &= rows["task"].isin(experiment.tasks)
-    return wanted | (rows["label"] == BASELINE) if experiment.protocol.reads_baselines else wanted
+    if experiment.protocol.reads_baselines:
+        # A baseline that ends before the warm-up does can still centre the EEG.
+        short = ~warm.groupby(rows["recording"]).transform("any")
+        wanted |= (rows["label"] == BASELINE) & (warm | (usable & short))
+    return wanted
 
 
 def _joined_rows(indexes: Indexes, history: Mapping[str, History]) -> pd.DataFrame:
