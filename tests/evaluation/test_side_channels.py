@@ -134,7 +134,7 @@ def test_rest_keeps_hrv_lists_sessions_without_it_and_deploys_alike(tmp_path):
     plan = run_in_process(run_in_process(rest_study(tmp_path, 40), "gather"), "fit_model")
     assert not pd.read_csv(plan.root / "subject-scores.csv")["fallback_windows"].any()
     results = Results.read(plan.report.arguments["facts"], plan.gather.output, {})
-    assert "e leaves out sessions with no rest: sub-03/ses-S2." in cautions(results)
+    assert "e omits sessions with no rest: sub-03/ses-S2." in cautions(results)
 
     job = plan.plans["e"].model
     experiment = job.arguments["experiment"]
@@ -153,5 +153,5 @@ def test_rest_keeps_hrv_lists_sessions_without_it_and_deploys_alike(tmp_path):
 
 
 def test_a_misspelt_held_out_subject_is_refused(tmp_path):
-    with pytest.raises(InputError, match='no subject "SUB-02". Did you mean "sub-02"'):
+    with pytest.raises(InputError, match=r'no subject "SUB-02"\. Did you mean "sub-02"'):
         rest_study(tmp_path, 10, holdout_subjects=["sub-01", "SUB-02"])

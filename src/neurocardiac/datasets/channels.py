@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from enum import StrEnum
 from fnmatch import fnmatchcase
+from functools import lru_cache
 from typing import NamedTuple
 
 from neurocardiac.config.lab import Reading
@@ -49,12 +50,14 @@ def is_ecg(name: str) -> bool:
     return bool(re.search(r"E[CK]G", name, re.IGNORECASE) or _LEAD.fullmatch(name.upper()))
 
 
+@lru_cache(maxsize=4096)  # A live stream asks again for every window.
 def electrode_key(name: str) -> str:
     """What every spelling of one electrode has in common, with or without a role."""
     name = name.removeprefix(role_of(name) or "")
     return (scalp_site(name) or _bare(name)).casefold()
 
 
+@lru_cache(maxsize=4096)
 def role_of(name: str) -> Role | None:
     return next((role for role in Role if name.startswith(role)), None)
 

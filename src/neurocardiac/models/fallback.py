@@ -15,8 +15,8 @@ class WithFallback(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     """Two copies of `estimator`: one on every column, and one without the `optional` columns.
 
     The second serves the windows whose optional columns are NaN. Nothing is imputed, and both
-    see the classes in the same proportions, so the absence of HRV favours no class. With `fallback=False` it is fitted only if the
-    complete windows lack a class.
+    see the classes in the same proportions, so the absence of HRV favours no class. With
+    `fallback=False` the second is fitted only if the complete windows lack a class.
     """
 
     def __init__(self, estimator: Any, optional: tuple[int, ...] = (), fallback: bool = True):

@@ -74,7 +74,8 @@ class Plan:
         for name in self.study.statistics.holdout_subjects:
             if name not in subjects:
                 raise InputError(
-                    f'statistics.holdout_subjects: there is no subject "{name}". {nearest(name, subjects)}'
+                    f'statistics.holdout_subjects: there is no subject "{name}". '
+                    + nearest(name, subjects)
                 )
 
     def _plan_bundles(self) -> Job | None:

@@ -88,7 +88,7 @@ def _missing_subjects(results: Results) -> Iterator[str]:
 def _alignment(results: Results) -> Iterator[str]:
     for design in results.tables["designs"].itertuples():
         if len(design.without_rest):
-            yield f"{design.experiment} leaves out sessions with no rest: {listed(design.without_rest)}."
+            yield f"{design.experiment} omits sessions with no rest: {listed(design.without_rest)}."
         if design.unevenly_centred:
             yield (
                 f"{design.experiment} centres each subject on data with more of one class. A model "
