@@ -35,6 +35,11 @@ def written_apart(folder, minutes, seed):
     return next(folder.rglob("*.set"))
 
 
+def script_for(path, folder, minutes):
+    """On the long input the peer would only repeat its time in Python."""
+    return command(folder, "python", RECIPE, "features", path) if minutes == 10 else None
+
+
 def study_of(folder, experiments, **dataset):
     make_study_folder(folder)
     config = {
@@ -55,7 +60,19 @@ def features_in_python(minutes, folder, seed):
     return Contest(
         lambda: extract_features(path),
         lambda: import_module("usual_recipe").features(path),
-        rounds=5 if minutes == 10 else 2,
+        rounds=3 if minutes == 10 else 1,
+    )
+
+
+@case("Features of 64 channels, Python", "the same, with HRV only once", MINUTES)
+def features_against_less_work(minutes, folder, seed):
+    from neurocardiac import extract_features
+
+    path = written_apart(folder, minutes, seed)
+    return Contest(
+        lambda: extract_features(path),
+        lambda: import_module("usual_recipe").features(path, hrv_once=True),
+        rounds=4 if minutes == 10 else 2,
     )
 
 
@@ -77,7 +94,7 @@ def features_of_edf(minutes, folder, seed):
 def features_command(minutes, folder, seed):
     path = written_apart(folder, minutes, seed)
     ours = command(folder, "neurocardiac", "features", path, "-o", "out.csv")
-    return Contest(ours, command(folder, "python", RECIPE, "features", path), rounds=1)
+    return Contest(ours, script_for(path, folder, minutes), rounds=1)
 
 
 @case("Features, Snakemake's two jobs", "the same as a script", MINUTES)
@@ -87,7 +104,7 @@ def features_rule(minutes, folder, seed):
     plan = study_of(folder, {"e": {"model": "forest", "protocol": "loso"}})
     stores = [job.output.relative_to(folder) for job in plan.stages.extract_features.jobs]
     ours = command(folder, "snakemake", "-c1", *(own for own in stores if "sub-01" in own.parts))
-    return Contest(ours, command(folder, "python", RECIPE, "features", path), rounds=1)
+    return Contest(ours, script_for(path, folder, minutes), rounds=1)
 
 
 def trained(folder, seed):

@@ -22,8 +22,11 @@ mne.set_log_level("error")
 warnings.simplefilter("ignore")
 
 
-def features(path, context=120, padding=0):
-    """Each window's end in seconds, and its band powers followed by heart rate, SDNN and RMSSD."""
+def features(path, context=120, padding=0, hrv_once=False):
+    """Each window's end in seconds, and its band powers followed by heart rate, SDNN and RMSSD.
+
+    With `hrv_once` it does less than we do: HRV for the last window alone.
+    """
     raw = mne.io.read_raw(path, preload=True)
     sfreq = raw.info["sfreq"]
     if padding:
@@ -42,7 +45,7 @@ def features(path, context=120, padding=0):
     hrv = np.full((len(stops), 3), np.nan)
     for row, stop in enumerate(stops):
         own = peaks[((stop - context) * sfreq <= peaks) & (peaks < stop * sfreq)]
-        if stop >= context and len(own) > 4:
+        if stop >= (stops[-1] if hrv_once else context) and len(own) > 4:
             time = nk.hrv_time(own, sampling_rate=sfreq).iloc[0]
             hrv[row] = 60_000 / time["HRV_MeanNN"], time["HRV_SDNN"], time["HRV_RMSSD"]
     return stops, np.hstack([*power, hrv])

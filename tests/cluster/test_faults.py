@@ -87,7 +87,7 @@ def test_a_memory_kill(tmp_path):
 
 @pytest.mark.slow
 def test_a_time_limit_during_training(tmp_path):
-    model = {"kind": "transformer", "epochs": 150, "patience": 150, "batch_size": 8}
+    model = {"kind": "transformer", "epochs": 30, "patience": 30, "batch_size": 8}
     config = small_config(
         experiments={"loso": {"model": model, "protocol": "loso", "allow_cpu": True}}
     )

@@ -10,7 +10,7 @@ from typing import NamedTuple, Self
 
 from neurocardiac.plan.controller import study_line
 
-_SUBMITTED = re.compile(r"submitted with SLURM jobid (\d+) \(log: (.*?([0-9a-f]{10})[^/]*/[^/]+)\)")
+_SUBMITTED = re.compile(r"with SLURM jobid (\d+) \(log: (.*([0-9a-f]{10})[^/\n]*/\d+\.log)\)")
 _FAILED = re.compile(r"-([0-9a-f]{10})\.log \(check log file")
 _SLURM_SECONDS = 30
 

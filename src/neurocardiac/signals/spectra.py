@@ -31,7 +31,9 @@ def welch_band_power(
     members = np.array([(low <= frequencies) & (frequencies < high) for low, high in bands]).T
     bins = np.flatnonzero(members.any(axis=1))[-1] + 1
     # Twice over: for each bin's real part, and its imaginary part.
-    weights = (members[:bins].repeat(2, axis=0) * 2 / (size * np.sum(taper**2))).astype(signal.dtype)
+    weights = (members[:bins].repeat(2, axis=0) * 2 / (size * np.sum(taper**2))).astype(
+        signal.dtype
+    )
 
     power = np.empty((len(signal), len(firsts), len(bands)), signal.dtype)
     every_segment = sliding_window_view(signal, size, axis=1)
