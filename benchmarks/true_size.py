@@ -73,7 +73,7 @@ def main(name, folder):
     ):
         cost = run(folder, stage.jobs)
         print(
-            f"{stage.rule}: {len(cost)} jobs, {cost['s'].sum():.0f} s, {cost['max_rss'].max():.0f} MB",
+            f"{stage.rule}: {cost['s'].sum():.0f} s in all, {cost['max_rss'].max():.0f} MB",
             flush=True,
         )
     for own in plan.plans.values() if name == "cog-bci" else ():
@@ -87,7 +87,8 @@ def main(name, folder):
         null = (time.perf_counter() - began) * own.experiment.permutations
         hours = [seconds * len(own.folds) / 3600 for seconds in (cost["s"], null)]
         print(
-            f"{own.experiment.name}: {cost['s']:.0f} s and {cost['max_rss']:.0f} MB a fold; core-hours: {hours[0]:.2f} folds, {hours[1]:.2f} null",
+            f"{own.experiment.name}: {cost['s']:.0f} s and {cost['max_rss']:.0f} MB a fold; "
+            f"core-hours: {hours[0]:.2f} folds, {hours[1]:.2f} null",
             flush=True,
         )
 

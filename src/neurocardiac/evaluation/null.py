@@ -63,9 +63,7 @@ def null_scores(
     together = bool(fixed) and fitter.decoder(fixed[0], windows).many_labellings
     size = max(_LABELS_AT_ONCE // len(windows), 1) if together else 1
     tables: list[pd.DataFrame] = []
-    for first in tqdm(
-        range(0, len(permutations), size), experiment.name, disable=len(permutations) <= size
-    ):
+    for first in tqdm(range(0, len(permutations), size), experiment.name):
         numbers = permutations[first : first + size]
         labels = np.column_stack(
             [exchange.labels(experiment.seed, n).astype(np.int16) for n in numbers]

@@ -1,8 +1,9 @@
 """Everything that a reader must know before quoting a score, in plain words."""
 
 from collections.abc import Iterable, Iterator
-from math import exp, log
+from math import exp, inf, log
 
+from neurocardiac.evaluation.intervals import LEAST_PERMUTATIONS
 from neurocardiac.report.stored import Results
 
 _LEAKY_NULL_MARGIN = 0.05
@@ -46,7 +47,8 @@ def listed(names: Iterable[str], most: int = 8) -> str:
 def _leaks(results: Results) -> Iterator[str]:
     nulls = results.by_experiment("null")
     for name, row in results.headline.iterrows():
-        error = nulls[name]["balanced_accuracy"].sem() if name in nulls else 0
+        measured = row["n_permutations"] >= LEAST_PERMUTATIONS
+        error = nulls[name]["balanced_accuracy"].sem() if measured else inf
         inflated = row["null_mean"] - row["chance"] > max(_LEAKY_NULL_MARGIN, 3 * error)
         evidence = (
             f" With the labels exchanged at random it still scores {row['null_mean']:.3f}, where "
@@ -105,6 +107,10 @@ def _alignment(results: Results) -> Iterator[str]:
 def _missing_signal(results: Results) -> Iterator[str]:
     quality = results.tables["quality"]
     for (dataset, group), rows in quality.groupby(["dataset", "group"], sort=False):
+        if (rows["warm_up"] + rows["no_signal"] == rows["windows"]).all() and rows[
+            "no_signal"
+        ].any():
+            continue  # The study has no such signal at all, and its methods say what it used.
         by_recording = rows.groupby("recording").sum(numeric_only=True)
         unusable = by_recording[by_recording["usable"] == 0]
         short = unusable["windows"] == unusable["warm_up"]

@@ -144,7 +144,7 @@ def _values(
         from neurocardiac.windows.store import open_store
 
         waveforms = [
-            open_store(store)["waveform"].sel(channel=shared["waveform"]).values
+            open_store(store)["waveform"].load().sel(channel=shared["waveform"]).values
             for store in source.waveforms
         ]
         return np.asarray(np.concatenate(waveforms)[kept])
