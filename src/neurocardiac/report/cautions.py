@@ -31,6 +31,7 @@ def cautions(results: Results) -> Iterator[str]:
     if not results.facts.experiments:
         return
     yield from _leaks(results)
+    yield from _chosen_on_these_data(results)
     for name, listing in results.facts.listings.items():
         yield from (f"{name}: {warning}" for warning in listing.warnings)
     yield from _missing_subjects(results)
@@ -57,20 +58,31 @@ def _leaks(results: Results) -> Iterator[str]:
             else ""
         )
         shared = row["independence"] == "same-recording"
-        if (shared and results.facts.experiments[name].protocol.leaks_by_design) or inflated:
-            cause = (
-                " It is tested on recordings that it learnt from or was stopped on, so the model "
-                "can score by recognising the recording."
-            )
+        if shared and results.facts.experiments[name].protocol.leaks_by_design:
             yield (
-                f"{name}: this split leaks.{cause * shared}{evidence} Its score is no evidence "
-                "that workload was decoded."
+                f"{name}: this split leaks. It is tested on recordings that it was fitted to, so "
+                f"the model can score by recognising the recording.{evidence} Its score alone is "
+                "no evidence that workload was decoded."
             )
         elif shared:
             yield (
-                f"{name} is tested on other parts of recordings that it has seen. Judge its "
-                "score against a permutation null, not against chance."
+                f"{name} is tested on other parts of recordings that it has seen.{evidence} Judge "
+                "its score against a permutation null, not against chance."
             )
+        elif inflated:
+            yield f"{name}: this split leaks.{evidence} Find out why before you quote it."
+
+
+def _chosen_on_these_data(results: Results) -> Iterator[str]:
+    datasets, experiments = results.facts.study.datasets, results.facts.experiments.values()
+    if any(
+        e.model.kind == "recommended" and datasets[e.dataset].reader == "eegmat"
+        for e in experiments
+    ):
+        yield (
+            "The recommended model was designed on 24 of EEGMAT's subjects, which flatters its "
+            "scores on them."
+        )
 
 
 def _missing_subjects(results: Results) -> Iterator[str]:

@@ -93,6 +93,7 @@ def radar(results: Results) -> Iterator[canvas.Plate]:
             colour = {"color": canvas.BLUE} if column == "value" else {}
             axes.plot(angles, [*values, values[0]], style, markersize=3, label=label, **colour)
         axes.set_xticks(angles[:-1], _RADAR.values(), fontsize=8)
+        axes.tick_params(axis="x", pad=9)
         axes.set_yticks([0.5, 1], ["0.5", ""], fontsize=7)
         axes.set(ylim=(0, 1), theta_offset=np.pi / 2, rlabel_position=30)
     canvas.legend_below(figure)
