@@ -58,7 +58,7 @@ def last_jobs(rule):
     return contest
 
 
-SUBJECTS = {"10 subjects": 10, "100 subjects": 100}
+SUBJECTS = {"5 subjects": 5, "50 subjects": 50}
 describe_features = case("Descriptions and UMAP, rule", "", SUBJECTS)(
     last_jobs("describe_features")
 )

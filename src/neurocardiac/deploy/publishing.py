@@ -6,7 +6,7 @@ from pathlib import Path
 
 from neurocardiac.atomic import written_whole
 from neurocardiac.deploy.bundle import Manifest
-from neurocardiac.report.cautions import banners
+from neurocardiac.report.cautions import banners, chosen_on_these_data
 from neurocardiac.report.experiment_methods import describe_model, describe_protocol
 from neurocardiac.report.facts import StudyFacts
 from neurocardiac.report.spreadsheets import write_csv
@@ -69,6 +69,7 @@ def _card(name: str, manifest: Manifest, results: Results) -> str:
         "## Limits",
         "The score holds for this study's task, people and equipment. Nothing here shows that it "
         "carries over to others, and the model is no medical device.",
+        *chosen_on_these_data(results),
         *listing.warnings,
         listing.citation,
     ]

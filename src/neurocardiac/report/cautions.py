@@ -31,7 +31,7 @@ def cautions(results: Results) -> Iterator[str]:
     if not results.facts.experiments:
         return
     yield from _leaks(results)
-    yield from _chosen_on_these_data(results)
+    yield from chosen_on_these_data(results)
     for name, listing in results.facts.listings.items():
         yield from (f"{name}: {warning}" for warning in listing.warnings)
     yield from _missing_subjects(results)
@@ -73,7 +73,7 @@ def _leaks(results: Results) -> Iterator[str]:
             yield f"{name}: this split leaks.{evidence} Find out why before you quote it."
 
 
-def _chosen_on_these_data(results: Results) -> Iterator[str]:
+def chosen_on_these_data(results: Results) -> Iterator[str]:
     datasets, experiments = results.facts.study.datasets, results.facts.experiments.values()
     if any(
         e.model.kind == "recommended" and datasets[e.dataset].reader == "eegmat"
