@@ -5,9 +5,9 @@ import sys
 import typer
 
 from neurocardiac.cli.check import check
+from neurocardiac.cli.decode import predict, stream
 from neurocardiac.cli.download import download
 from neurocardiac.cli.features import features
-from neurocardiac.cli.decode import predict, stream
 from neurocardiac.cli.init import init
 from neurocardiac.cli.running import clean, report, status, sweep
 from neurocardiac.errors import InputError

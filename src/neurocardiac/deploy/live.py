@@ -10,6 +10,7 @@ import numpy as np
 from neurocardiac.arrays import Floats
 from neurocardiac.datasets.recording import Signals
 from neurocardiac.datasets.units import require_plausible_size
+from neurocardiac.deploy.beat_log import BeatLog
 from neurocardiac.deploy.buffer import Buffer
 from neurocardiac.deploy.model import Measured, Model
 from neurocardiac.errors import InputError
@@ -52,7 +53,10 @@ class LiveDecoder:
         kept = 1 + max(history.windows for history in model.manifest.history.values())
         self._recent: deque[tuple[float, Measured]] = deque(maxlen=kept)
         self._gaps, self._window, self._size_checked = 0, 0, False
-        if "hrv" in model.manifest.groups:
+        self._beat_log = (
+            BeatLog(self._ecg) if self._ecg and "hrv" in model.manifest.groups else None
+        )
+        if self._beat_log:
             import_module("neurokit2")  # Or the first irregular beat would stall the stream.
 
     def estimates(self) -> Iterator[Estimate]:
@@ -72,11 +76,11 @@ class LiveDecoder:
         if not self._size_checked and self._model.manifest.channels:
             require_plausible_size(signals.eeg, "eeg")
             self._size_checked = True
-        if signals.ecg:
-            context = self._model.settings.warm_up_seconds
-            earliest = min(start, stop - context) - beats.REACH_BEFORE - 1
-            signals = signals._replace(ecg=signals.ecg.cropped(earliest, np.inf))
-        measured = self._model.measure(signals, np.array([start]))
+        known = None
+        if self._ecg and self._beat_log:
+            times, trusted = self._beat_log.beats()
+            known = times + self._shift(self._ecg), trusted
+        measured = self._model.measure(signals, np.array([start]), known)
         self._recent.append((start, measured))
         starts = np.array([begun for begun, _ in self._recent])
         recent = {
@@ -92,14 +96,15 @@ class LiveDecoder:
         )
 
     def _signals(self) -> Signals:
-        def on_leaders_clock(own: Buffer) -> Signals:
-            together = own is self._leader or not (own.count and self._leader.count)
-            return own.signals(0.0 if together else own.origin - self._leader.origin)
-
         return Signals(
-            on_leaders_clock(self._eeg).eeg if self._eeg else None,
-            on_leaders_clock(self._ecg).ecg if self._ecg else None,
+            self._eeg.signals(self._shift(self._eeg)).eeg if self._eeg else None,
+            self._ecg.signals(self._shift(self._ecg)).ecg if self._ecg else None,
         )
+
+    def _shift(self, buffer: Buffer) -> float:
+        """What the leader's clock reads at this buffer's first sample."""
+        together = buffer is self._leader or not (buffer.count and self._leader.count)
+        return 0.0 if together else buffer.origin - self._leader.origin
 
     def _lookahead(self) -> float:
         settings, groups = self._model.settings, self._model.manifest.groups

@@ -128,10 +128,13 @@ class Model:
                 "`rename`, or train a model on the channels that it has."
             )
 
-    def measure(self, signals: Signals, starts: Floats) -> Measured:
+    def measure(
+        self, signals: Signals, starts: Floats, beats: tuple[Floats, Mask] | None = None
+    ) -> Measured:
         measured = {}
         for group, names in self._features.items():
-            measures = measure_group(_measured_as(group), signals, starts, self.settings)
+            known = {"beats": beats} if group == "hrv" else {}
+            measures = measure_group(_measured_as(group), signals, starts, self.settings, **known)
             place = {name: column for column, name in enumerate(measures.features)}
             if measures.waveforms is None:
                 measured[group] = measures.values[:, [place[name] for name in names]]

@@ -16,9 +16,13 @@ def stream_for(group: str, signals: Signals) -> Stream | None:
 
 
 def measure_group(
-    group: str, signals: Signals, starts: Floats, settings: SignalDataset
+    group: str, signals: Signals, starts: Floats, settings: SignalDataset, **known: object
 ) -> Measures:
     measures: Measures = import_module(f"{__package__}.{group}").measure(
-        stream_for(group, signals), starts, settings.windows.seconds, getattr(settings, group)
+        stream_for(group, signals),
+        starts,
+        settings.windows.seconds,
+        getattr(settings, group),
+        **known,
     )
     return measures

@@ -14,8 +14,17 @@ FEATURES = ("heart_rate", "sdnn", "rmssd")
 CHUNK_SAMPLES = 2**17
 
 
-def measure(ecg: Stream | None, starts: Floats, seconds: float, settings: Hrv) -> Measures:
-    """HRV of the windows that begin at `starts`, each over a context of one fixed length."""
+def measure(
+    ecg: Stream | None,
+    starts: Floats,
+    seconds: float,
+    settings: Hrv,
+    beats: tuple[Floats, Mask] | None = None,
+) -> Measures:
+    """HRV of the windows that begin at `starts`, each over a context of one fixed length.
+
+    `beats` spares finding them again, where the caller already has `beats_of(ecg)`.
+    """
     if ecg is None or not ecg.segments:
         return Measures.blank(FEATURES, (), starts, seconds)
     measures = Measures.blank(FEATURES, (ecg.channels[rhythm_lead(ecg)],), starts, seconds)
@@ -26,7 +35,9 @@ def measure(ecg: Stream | None, starts: Floats, seconds: float, settings: Hrv) -
     measures.support[:, 1] = np.maximum(stops, np.minimum(stops + REACH_AFTER, latest))
 
     warm = contexts >= earliest - TIME_TOLERANCE
-    hrv = hrv_in_contexts(*beats_of(ecg), contexts[warm], stops[warm], settings.min_coverage)
+    hrv = hrv_in_contexts(
+        *(beats or beats_of(ecg)), contexts[warm], stops[warm], settings.min_coverage
+    )
     measures.values[warm] = np.column_stack([hrv.heart_rate, hrv.sdnn, hrv.rmssd])
     measures.faults[:] = np.select(
         [~warm, np.isnan(measures.values).any(axis=1)],
