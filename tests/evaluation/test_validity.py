@@ -27,7 +27,9 @@ def test_the_permutation_test_rejects_few_null_cohorts_with_strong_offsets():
         permutation_p_value(own.by_subject[METRIC].mean(), own.null_of(METRIC).mean(axis=1))
         for own in cohorts("loso", windows_of(12, lengths=(12, 4)), 0, 200, 19, offsets=3)
     ]
-    assert np.mean(np.array(p_values) <= 0.05) <= 0.09
+    rejected = np.mean(np.array(p_values) <= 0.05)
+    print(f"rejected {rejected:.3f}")
+    assert rejected <= 0.09
     assert np.mean(p_values) == pytest.approx(0.525, abs=0.07)
 
 

@@ -1,10 +1,8 @@
 """Ridge regression onto class indicators, tuned and calibrated by cross-validation.
 
-Nothing that is factorised depends on the labels, so a thousand labellings share the work.
+Nothing that is factorised depends on the labels, and every sum that the tuning needs is a
+quadratic form in the blocks' labels. So a thousand labellings share nearly all the work.
 """
-
-from collections.abc import Sequence
-from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -23,41 +21,6 @@ _LEAST_SLOPE = 1e-3
 """A modality that predicts nothing keeps its ranking, with next to no confidence."""
 
 
-class _Problem(NamedTuple):
-    """Normal equations in the eigenbasis of the training windows' Gram matrix.
-
-    Targets are laid out as (features, labellings, classes).
-    """
-
-    values: Floats
-    vectors: Floats
-    trained: Floats
-    held_out: Floats
-    held_out_gram: Floats
-
-    @classmethod
-    def of(cls, gram: Floats, moment: Floats, held_out_gram: Floats, held_out: Floats) -> Self:
-        values, vectors = np.linalg.eigh(gram)
-        trained, held_out = (np.tensordot(vectors.T, own, 1) for own in (moment, held_out))
-        return cls(values, vectors, trained, held_out, vectors.T @ held_out_gram @ vectors)
-
-    def solve(self, penalties: Floats) -> Floats:
-        """With one penalty, or one for each labelling."""
-        return np.asarray(self.trained / (self.values[:, None] + penalties)[..., None])
-
-    def fit(self, penalty: Floats) -> Floats:
-        """(2, labellings): the held-out sums of score x target, and of score²."""
-        solved = self.solve(penalty)
-        others = self.held_out, np.tensordot(self.held_out_gram, solved, 1)
-        return np.array([np.einsum("flc,flc->l", solved, other) for other in others])
-
-    def moments(self, penalties: Floats) -> Floats:
-        """(2, labellings, classes, classes): the same sums, for each pair of classes."""
-        solved = self.solve(penalties)
-        others = self.held_out, np.tensordot(self.held_out_gram, solved, 1)
-        return np.array([solved.transpose(1, 2, 0) @ other.swapaxes(0, 1) for other in others])
-
-
 def fit_ridge(
     X: Floats, reads: Integers, y: Integers, classes: Integers, blocks: Integers, groups: Integers
 ) -> Linear:
@@ -74,45 +37,80 @@ def fit_ridge(
 
     indicators = y[first].reshape(len(first), -1, 1) == classes  # (blocks, labellings, classes)
     prevalence = indicators.mean(axis=0)
-    targets = indicators - prevalence
+    basis, mixture = _factored(indicators - prevalence)
     block_sums = np.zeros((len(first), len(reads)))
     np.add.at(block_sums, block, scores * weights[:, None])
     rooted = scores * np.sqrt(weights)[:, None]
     fold = np.unique(groups[first], return_inverse=True)[1] % INNER_FOLDS
     members = [fold == number for number in range(fold.max() + 1)]
     grams = [own.T @ own for own in (rooted[member[block]] for member in members)]
-    moments = [np.tensordot(block_sums[member].T, targets[member], 1) for member in members]
-
+    moments = [block_sums[member].T @ basis[member] for member in members]
     gram, moment = np.sum(grams, axis=0), np.sum(moments, axis=0)
-    whole = _Problem.of(gram, moment, gram, moment)
+
+    penalties = PENALTIES if len(members) > 1 else np.array([_PENALTY_WITHOUT_FOLDS])
+    solutions = _solve(gram, moment, penalties)
+    held_out = trained = _sums(solutions, gram, moment)
     if len(members) > 1:
-        # Reweighted to sum to 1, so that a penalty shrinks these scores as much as the final ones.
-        inner = [
-            _Problem.of((gram - g) / (1 - own.mean()), (moment - m) / (1 - own.mean()), g, m)
-            for g, m, own in zip(grams, moments, members, strict=True)
-        ]
-        # By correlation and not by squared error, since the scores are rescaled afterwards.
-        sums = np.array([[own.fit(penalty) for own in inner] for penalty in PENALTIES]).sum(axis=1)
-        penalties = PENALTIES[np.argmax(sums[:, 0] / np.sqrt(sums[:, 1] + 1e-300), axis=0)]
-    else:
-        inner, penalties = [whole], np.array(_PENALTY_WITHOUT_FOLDS)
-    slopes, bias = _discriminant(whole, inner, penalties, prevalence)
-    solved = np.tensordot(whole.vectors, whole.solve(penalties), 1)
+        held_out = np.zeros(trained.shape)
+        for own_gram, own_moment, member in zip(grams, moments, members, strict=True):
+            # Reweighted to sum to 1, so that a penalty shrinks these as much as the final scores.
+            share = 1 - member.mean()
+            inner = _solve((gram - own_gram) / share, (moment - own_moment) / share, penalties)
+            held_out += _sums(inner, own_gram, own_moment)
+    agreement, power = _by_labelling(held_out, mixture)
+    # By correlation and not by squared error, since the scores are rescaled afterwards.
+    totals = np.trace([agreement, power], axis1=-2, axis2=-1)
+    best = np.argmax(totals[0] / np.sqrt(totals[1].clip(1e-300)), axis=0)
+    chosen = best, np.arange(len(best))
+    in_training = _by_labelling(trained[0], mixture)[chosen]
+    slopes, bias = _discriminant(in_training, agreement[chosen], power[chosen], prevalence)
+
+    mixed = mixture.swapaxes(0, 1) @ slopes
+    weights = np.empty((len(reads), *prevalence.shape))
+    for penalty in np.unique(best):
+        weights[:, best == penalty] = np.tensordot(
+            solutions[penalty], mixed[best == penalty], (1, 1)
+        )
     shape = (*y.shape[1:], len(classes))
-    weights = (solved.swapaxes(0, 1) @ slopes).swapaxes(0, 1)
     return model._replace(weights=weights.reshape(len(reads), *shape), bias=bias.reshape(shape))
 
 
+def _factored(targets: Floats) -> tuple[Floats, Floats]:
+    """(blocks, labellings, classes) as (blocks, rank) times (rank, labellings, classes).
+
+    The regression is solved for the first factor: the blocks or the targets, whichever are fewer.
+    """
+    columns = targets.reshape(len(targets), -1)
+    if columns.shape[1] > len(columns):
+        return np.eye(len(columns)), targets
+    return columns, np.eye(columns.shape[1]).reshape(-1, *targets.shape[1:])
+
+
+def _solve(gram: Floats, moment: Floats, penalties: Floats) -> Floats:
+    """(penalties, features, rank)."""
+    values, vectors = np.linalg.eigh(gram)
+    return np.asarray(vectors @ (vectors.T @ moment / (values + penalties[:, None])[..., None]))
+
+
+def _sums(solutions: Floats, gram: Floats, moment: Floats) -> Floats:
+    """(2, penalties, rank, rank): score x target and score x score, over the given windows."""
+    return np.array([solutions.mT @ moment, solutions.mT @ (gram @ solutions)])
+
+
+def _by_labelling(sums: Floats, mixture: Floats) -> Floats:
+    """(..., rank, rank) to (..., labellings, classes, classes)."""
+    half = np.moveaxis(np.tensordot(sums, mixture, 1), -3, -2)
+    return np.asarray(mixture.transpose(1, 2, 0) @ half)
+
+
 def _discriminant(
-    whole: _Problem, inner: Sequence[_Problem], penalties: Floats, prevalence: Floats
+    trained: Floats, agreement: Floats, power: Floats, prevalence: Floats
 ) -> tuple[Floats, Floats]:
     """Linear discriminant analysis of the scores: slopes and bias, by labelling.
 
     Taking the largest score instead would hardly ever pick a middle class. The classes' means lie
     as they do in training, shrunk to what held-out data bears out; the noise is held-out too.
     """
-    trained, _ = whole.moments(penalties)
-    agreement, power = np.sum([own.moments(penalties) for own in inner], axis=0)
     means = trained / np.maximum(prevalence, 1e-12)[:, None]  # one class in each column
     borne_out = (agreement * means).sum(axis=(1, 2)) / ((trained * means).sum(axis=(1, 2)) + 1e-300)
     # Scores that disagree with their targets are chance, and must not be read upside down.
