@@ -17,11 +17,19 @@ from neurocardiac.plan.digests import REVISIONS
 from neurocardiac.windows.index import read_index
 
 GOLDEN = Path(__file__).with_name("golden.json")
-CALIBRATED = {"kind": "cross-task", "source": "nback", "target": "matb", "calibration": {"repeats": 1}}
+CALIBRATED = {
+    "kind": "cross-task",
+    "source": "nback",
+    "target": "matb",
+    "calibration": {"repeats": 1},
+}
 MODELS = {
     "forest": ({"kind": "forest", "trees": 10, "backend": "scikit-learn"}, "loso"),
     "logistic": ("logistic", CALIBRATED),
-    "recommended": ({"kind": "recommended", "history_seconds": 20}, {"kind": "loso", "alignment": "rest"}),
+    "recommended": (
+        {"kind": "recommended", "history_seconds": 20},
+        {"kind": "loso", "alignment": "rest"},
+    ),
     "probe": ("probe", {"kind": "k-fold", "folds": 2}),
     "cogadapt": ({"kind": "cogadapt", "epochs": 1}, "loso"),
 }
@@ -33,12 +41,20 @@ def computed(folder):
         "study": "golden",
         "encoder": "untrained-small",
         "datasets": {"simulated": cohort, "simulated-ptb-xl": {"records": 10, "epochs": 1}},
-        "experiments": {name: {"model": model, "protocol": protocol} for name, (model, protocol) in MODELS.items()},
+        "experiments": {
+            name: {"model": model, "protocol": protocol}
+            for name, (model, protocol) in MODELS.items()
+        },
         "statistics": {"permutations": 1, "bootstrap": 100, "describe": False},
     }
     plan = run_in_process(plan_in(folder, config), "gather")
-    values = {job.names["group"]: np.nanmean(np.abs(read_index(job.output).values)) for job in plan.stages.join_cohort.jobs}
-    scores = pd.read_csv(plan.root / "scores.csv").query("metric == 'brier' and aggregation == 'subjects'")
+    values = {
+        job.names["group"]: np.nanmean(np.abs(read_index(job.output).values))
+        for job in plan.stages.join_cohort.jobs
+    }
+    scores = pd.read_csv(plan.root / "scores.csv").query(
+        "metric == 'brier' and aggregation == 'subjects'"
+    )
     for row in scores.dropna(axis=1, how="all").fillna(0).itertuples():
         values |= {row.experiment: row.value, f"{row.experiment} null": row.null_mean}
         values |= {f"{row.experiment} chance": row.chance, f"{row.experiment} top": row.ci_high}

@@ -13,7 +13,9 @@ from neurocardiac.report.stored import Results
 
 def gathered(name, real_data, folder, changes):
     config = merged(read_yaml(ROOT / "config" / f"{name}.yaml"), changes)
-    return run_in_process(Plan(validate({**config, "data": real_data, "results": folder})), "gather")
+    return run_in_process(
+        Plan(validate({**config, "data": real_data, "results": folder})), "gather"
+    )
 
 
 def test_eegmat(real_data, tmp_path):
@@ -22,7 +24,12 @@ def test_eegmat(real_data, tmp_path):
         "forest-as-published": {"protocol": {"repeats": 2}, "permutations": 5},
         "recommended-rest": {"permutations": 2},
     }
-    plan = gathered("eegmat", real_data, tmp_path, {"experiments": experiments, "statistics": {"permutations": 99}})
+    plan = gathered(
+        "eegmat",
+        real_data,
+        tmp_path,
+        {"experiments": experiments, "statistics": {"permutations": 99}},
+    )
     scores = scores_of(plan)
     assert 0.60 <= scores.at["forest-loso", "value"] <= 0.70
     assert scores.at["forest-as-published", "null_mean"] > 0.75
@@ -43,7 +50,12 @@ def test_cog_bci_features(real_data, tmp_path):
     calibration = {"protocol": {"calibration": {"repeats": 3, "curve": []}}, "permutations": 1}
     experiments = {"as-published": calibration, "loso": {"shap_windows": 0}}
     experiments |= {f"logistic-{own}": {"permutations": 0} for own in ("loso", "centred")}
-    plan = gathered("cog-bci-features", real_data, tmp_path, {"experiments": experiments, "statistics": {"permutations": 0}})
+    plan = gathered(
+        "cog-bci-features",
+        real_data,
+        tmp_path,
+        {"experiments": experiments, "statistics": {"permutations": 0}},
+    )
     expected = {"zero-shot": 0.354, "as-published": 0.699, "cross-session": 0.497, "loso": 0.408}
     expected |= {"logistic-loso": 0.526, "logistic-centred": 0.579}
     assert scores_of(plan)["value"][list(expected)].to_dict() == pytest.approx(expected, abs=0.05)

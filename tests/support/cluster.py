@@ -34,7 +34,9 @@ def queued(folder, text, state=""):
 def started(folder, *words):
     """A command in the background. What it prints goes to `folder`/console.log."""
     with (folder / "console.log").open("w") as log:
-        process = subprocess.Popen(command(*words), cwd=folder, stdout=log, stderr=log, start_new_session=True)
+        process = subprocess.Popen(
+            command(*words), cwd=folder, stdout=log, stderr=log, start_new_session=True
+        )
         try:
             yield process
             process.wait(900)
