@@ -9,6 +9,11 @@ from neurocardiac.windows.hrv import beats_of
 
 
 class BeatLog:
+    _times: Floats
+    _trusted: Mask
+    _settled: float
+    """Beats before this second are final."""
+
     def __init__(self, buffer: Buffer) -> None:
         self._buffer = buffer
         self._forget()
@@ -31,5 +36,4 @@ class BeatLog:
 
     def _forget(self) -> None:
         self._gaps, self._settled = self._buffer.gaps, -np.inf
-        self._times: Floats = np.empty(0)
-        self._trusted: Mask = np.empty(0, bool)
+        self._times, self._trusted = np.empty(0), np.empty(0, bool)
