@@ -35,7 +35,7 @@ include: "workflow/rules/report.smk"
 rule all:
     default_target: True
     input:
-        folds=rules.gather.input.folds,
+        folds=stages.fit_fold.outputs + stages.train_fold.outputs,
         tables=rules.gather.output,
         report=rules.report.output,
         bundles=stages.bundle.outputs + plan.bundle_folders,
