@@ -1,6 +1,5 @@
 """How a benchmark is described and measured."""
 
-import os
 import re
 import subprocess
 import sys
@@ -10,7 +9,24 @@ from pathlib import Path
 from typing import NamedTuple
 
 CASES = []
-_child_peaks = [0.0]
+
+# A process inherits its parent's peak memory, so commands are started by this small one.
+_LAUNCHER = """
+import os, sys
+_, status, usage = os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ), 0)
+open("peak.txt", "w").write(str(usage.ru_maxrss))
+sys.exit(bool(status))
+"""
+
+
+class Case(NamedTuple):
+    work: str
+    interface: str
+    peer: str
+    sizes: dict
+    """By label. Of two sizes, the second is ten times the first."""
+    cores: int
+    contest: Callable
 
 
 class Contest(NamedTuple):
@@ -19,52 +35,56 @@ class Contest(NamedTuple):
     peer_scale: float = 1.0
     """How many times the peer's sample of work goes into ours, where all would take too long."""
     rounds: int = 3
-    self_timed: bool = False
-    """Whether `ours` returns the seconds to report."""
+    remark: Callable[[], str] = str
+    """What both sides computed, where that could differ."""
 
 
-def case(work, peer, sizes, cores=1):
-    """Register `function(size, folder, seed) -> Contest` under each of `sizes`, {label: size}."""
+class Cost(NamedTuple):
+    """A contestant may return one, to replace either figure of its whole call."""
 
-    def register(function):
-        CASES.extend((work, peer, label, size, cores, function) for label, size in sizes.items())
-        return function
+    seconds: float | None = None
+    megabytes: float | None = None
+
+
+def case(work, interface, peer, sizes, cores=1):
+    """Register `contest(size, folder, seed) -> Contest`."""
+
+    def register(contest):
+        CASES.append(Case(work, interface, peer, sizes, cores, contest))
+        return contest
 
     return register
 
 
-def command(folder, *words):
-    """A function that runs the command, and notes the peak memory of its largest process."""
-    program = sys.executable if words[0] == "python" else Path(sys.executable).with_name(words[0])
+def command(folder, program, *words):
+    """A contestant that runs the command. Its memory is that of its largest process."""
+    path = sys.executable if program == "python" else Path(sys.executable).with_name(program)
 
     def run():
-        with (folder / "console.log").open("w") as log:
-            process = subprocess.Popen(
-                [program, *map(str, words[1:])], cwd=folder, stdout=log, stderr=log
-            )
-            _, process.returncode, usage = os.wait4(process.pid, 0)
-        if process.returncode:
-            sys.exit((folder / "console.log").read_text()[-3000:])
-        _child_peaks.append(usage.ru_maxrss / 1024)
+        launcher = [sys.executable, "-S", "-c", _LAUNCHER, path, *map(str, words)]
+        done = subprocess.run(launcher, cwd=folder, capture_output=True, text=True)
+        if done.returncode:
+            sys.exit((done.stdout + done.stderr)[-3000:])
+        return Cost(megabytes=int((folder / "peak.txt").read_text()) / 1024)
 
     return run
 
 
 def measure(contest):
-    """Our best seconds, our peak megabytes, and the peer's best seconds. The two take turns."""
-    ours, theirs, peak = [], [], 0.0
-    Path("/proc/self/clear_refs").write_text("5")  # Forget the peak of making the input.
-    for _ in range(contest.rounds):
-        seconds, result = _timed(contest.ours)
-        ours.append(result if contest.self_timed else seconds)
-        own = int(re.search(r"VmHWM:\s+(\d+)", Path("/proc/self/status").read_text())[1]) / 1024
-        peak = peak or max(_child_peaks) or own
-        if contest.peer:
-            theirs.append(_timed(contest.peer)[0] * contest.peer_scale)
-    return min(ours), peak, min(theirs, default=None)
+    """Our cost and the peer's: the best time of the rounds, in which they take turns.
+
+    Memory is that of the first round, before the other side's libraries are loaded.
+    """
+    sides = [(contest.ours, 1.0), *[(contest.peer, contest.peer_scale)] * bool(contest.peer)]
+    rounds = [[_cost(*side) for side in sides] for _ in range(contest.rounds)]
+    return [Cost(min(own).seconds, own[0].megabytes) for own in zip(*rounds, strict=True)]
 
 
-def _timed(work):
+def _cost(work, scale):
+    Path("/proc/self/clear_refs").write_text("5")  # Forget the peak so far.
     began = time.perf_counter()
     result = work()
-    return time.perf_counter() - began, result
+    seconds = time.perf_counter() - began
+    kilobytes = int(re.search(r"VmHWM:\s+(\d+)", Path("/proc/self/status").read_text())[1])
+    own = result if isinstance(result, Cost) else Cost()
+    return Cost(scale * (own.seconds or seconds), own.megabytes or kilobytes / 1024)

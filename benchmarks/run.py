@@ -2,9 +2,10 @@
 
     python benchmarks/run.py [WORD ...]    only the rows whose work holds one of the words
 
-Each row runs in a new process that is pinned to its cores. Sizes come in pairs, ten times apart.
+Each row runs in a new process that is pinned to its cores. Inputs take up to 5 GB under TMPDIR.
 """
 
+import json
 import os
 import secrets
 import subprocess
@@ -13,33 +14,62 @@ import tempfile
 from importlib import import_module
 from pathlib import Path
 
+import harness
+
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
-harness = import_module("harness")
-for module in ("signal_cases", "model_cases", "workflow_cases"):
-    import_module(module)
+for module in ("reading", "features", "models", "networks", "decoding", "studies"):
+    import_module(f"cases.{module}")
+
+HEADER = """\
+| Work | Through | Input | Seconds | Growth | Peak MB | Peer | Its seconds | Its MB | Speed-up |
+|---|---|---|--:|--:|--:|---|--:|--:|--:|"""
 
 
-def run_row(number):
-    work, peer, label, size, _, function = harness.CASES[number]
+def measure_here(number, label):
+    case = harness.CASES[int(number)]
     with tempfile.TemporaryDirectory() as folder:
-        ours, peak, theirs = harness.measure(function(size, Path(folder), secrets.randbits(30)))
-    against = f"{peer} | {theirs:.3g} | {theirs / ours:.1f}x" if theirs else " | | "
-    print(f"| {work} | {label} | {ours:.3g} | {peak:.0f} | {against} |")
+        contest = case.contest(case.sizes[label], Path(folder), secrets.randbits(30))
+        print(json.dumps([harness.measure(contest), contest.remark()]))
+
+
+def measure_apart(number, label):
+    cores = sorted(os.sched_getaffinity(0))[-harness.CASES[number].cores :]
+    pinned = ["taskset", "--cpu-list", ",".join(map(str, cores))]
+    row = [sys.executable, __file__, "--row", str(number), label]
+    quiet = os.environ | {"TQDM_DISABLE": "1", "PYTHONWARNINGS": "ignore"}
+    costs, remark = json.loads(subprocess.check_output(pinned + row, env=quiet).splitlines()[-1])
+    return [harness.Cost(*cost) for cost in costs], remark
+
+
+def figure(value):
+    """Three significant digits, never as a power of ten."""
+    return f"{float(f'{value:.3g}'):,g}"
+
+
+def rows_of(number, case):
+    smaller = None
+    for label in case.sizes:
+        (ours, *peers), remark = measure_apart(number, label)
+        growth = f"{ours.seconds / smaller.seconds:.1f}x" if smaller else ""
+        cells = ["", ""] if smaller else [case.work, case.interface]
+        cells += [label + remark, figure(ours.seconds), growth, f"{ours.megabytes:,.0f}"]
+        for peer in peers:
+            cells += ["" if smaller else case.peer, figure(peer.seconds), f"{peer.megabytes:,.0f}"]
+            cells += [f"{peer.seconds / ours.seconds:,.1f}x"]
+        yield f"| {' | '.join(cells + [''] * (10 - len(cells)))} |"
+        smaller = ours
 
 
 def main(words):
-    print("| Work | Input | Seconds | Peak MB | Peer | Its seconds | Speed-up |")
-    print("|---|---|--:|--:|---|--:|--:|", flush=True)
-    for number, (work, *_, cores, _) in enumerate(harness.CASES):
-        if not words or any(word.lower() in work.lower() for word in words):
-            pinned = ",".join(map(str, sorted(os.sched_getaffinity(0))[-cores:]))
-            quiet = os.environ | {"TQDM_DISABLE": "1", "PYTHONWARNINGS": "ignore"}
-            row = [sys.executable, __file__, "--row", str(number)]
-            subprocess.run(["taskset", "--cpu-list", pinned, *row], env=quiet, check=True)
+    print(HEADER, flush=True)
+    for number, case in enumerate(harness.CASES):
+        if not words or any(word.lower() in case.work.lower() for word in words):
+            for row in rows_of(number, case):
+                print(row, flush=True)
 
 
 if __name__ == "__main__":
     if sys.argv[1:2] == ["--row"]:
-        run_row(int(sys.argv[2]))
+        measure_here(*sys.argv[2:])
     else:
         main(sys.argv[1:])

@@ -87,10 +87,10 @@ class PeerEncoder(nn.Module):
         return self.model(ecg).last_hidden_state.mean(dim=1)
 
 
-def noise_windows(n_windows):
+def noise_windows(n_windows, seed=0):
     """Noise, which in class 1 is spiky."""
     labels = np.arange(n_windows) % 2
-    noise = np.random.default_rng(0).normal(size=(n_windows, len(LEADS), WINDOW_SAMPLES))
+    noise = np.random.default_rng(seed).normal(size=(n_windows, len(LEADS), WINDOW_SAMPLES))
     windows = noise ** (1 + 6 * labels[:, None, None])
     return (windows / windows.std(axis=-1, keepdims=True)).astype(np.float32), labels
 
@@ -132,7 +132,6 @@ def our_step(recipe, encoder, runtime, data):
 
 
 def peer_step(recipe, encoder, device, data, precision):
-    """One step of the plain loop that a user of transformers would write."""
     ours = build(recipe, encoder, Runtime())
     network = deepcopy(ours.network)
     network.encoder = PeerEncoder(encoder, ours.rates)
@@ -141,6 +140,11 @@ def peer_step(recipe, encoder, device, data, precision):
         torch.testing.assert_close(
             network.eval()(sample), ours.network.eval()(sample), atol=1e-4, rtol=0
         )
+    return plain_step(network, recipe, device, data, precision)
+
+
+def plain_step(network, recipe, device, data, precision):
+    """One step of the loop that a user of torch would write."""
     network.to(device).train()
     optimiser = torch.optim.AdamW([p for p in network.parameters() if p.requires_grad], lr=1e-5)
     class_weights = torch.ones(2, device=device)

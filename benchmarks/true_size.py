@@ -19,6 +19,7 @@ from neurocardiac.config.validation import validate
 from neurocardiac.evaluation.fitting import Fitter
 from neurocardiac.evaluation.null import null_scores
 from neurocardiac.models.interface import Context
+from neurocardiac.plan.job_log import cost_file
 from neurocardiac.plan.study import Plan
 from neurocardiac.study_folder import make_study_folder
 from neurocardiac.windows.selection import select_windows
@@ -58,7 +59,7 @@ def run(folder, jobs):
         check=True,
         capture_output=True,
     )
-    measured = (pd.read_csv(job.log.with_suffix(".tsv"), sep="\t", na_values="-") for job in jobs)
+    measured = (pd.read_csv(cost_file(job.log), sep="\t") for job in jobs)
     return pd.concat(measured)
 
 

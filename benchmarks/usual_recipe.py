@@ -1,6 +1,7 @@
 """The peer: the same work as a careful user would script it, on MNE, NeuroKit and scikit-learn.
 
-python benchmarks/usual_recipe.py features FILE
+python benchmarks/usual_recipe.py features FILE ...
+python benchmarks/usual_recipe.py umap COHORT_INDEX
 python benchmarks/usual_recipe.py study EEGMAT_FOLDER PERMUTATIONS
 """
 
@@ -22,6 +23,21 @@ mne.set_log_level("error")
 warnings.simplefilter("ignore")
 
 
+def band_powers(density, hertz):
+    return [density[..., (low <= hertz) & (hertz < high)].sum(axis=-1) for low, high in BANDS]
+
+
+def newest_window(held, sfreq):
+    """The features of a live buffer's last window. `held` is (channels, samples), the ECG last."""
+    size = round(2.5 * sfreq)
+    eeg = mne.filter.filter_data(held[:-1, -12 * sfreq :], sfreq, 0.5, 45)[:, -2 * size :]
+    spectrum = mne.time_frequency.psd_array_welch(
+        eeg, sfreq, 0.5, 45, size, size // 2, window="hann"
+    )
+    _, peaks = nk.ecg_peaks(nk.ecg_clean(held[-1], sampling_rate=sfreq), sampling_rate=sfreq)
+    return band_powers(*spectrum), nk.hrv_time(peaks, sampling_rate=sfreq)
+
+
 def features(path, context=120, padding=0, hrv_once=False):
     """Each window's end in seconds, and its band powers followed by heart rate, SDNN and RMSSD.
 
@@ -38,7 +54,6 @@ def features(path, context=120, padding=0, hrv_once=False):
     size = round(2.5 * sfreq)
     spectrum = epochs.compute_psd("welch", 0.5, 45, n_fft=size, n_overlap=size // 2, window="hann")
     density, hertz = spectrum.get_data(return_freqs=True)
-    power = [density[..., (low <= hertz) & (hertz < high)].sum(axis=-1) for low, high in BANDS]
 
     stops = epochs.events[:, 0] / sfreq + 5
     peaks = np.asarray(nk.ecg_peaks(ecg, sampling_rate=sfreq)[1]["ECG_R_Peaks"])
@@ -48,12 +63,14 @@ def features(path, context=120, padding=0, hrv_once=False):
         if stop >= (stops[-1] if hrv_once else context) and len(own) > 4:
             time = nk.hrv_time(own, sampling_rate=sfreq).iloc[0]
             hrv[row] = 60_000 / time["HRV_MeanNN"], time["HRV_SDNN"], time["HRV_RMSSD"]
-    return stops, np.hstack([*power, hrv])
+    return stops, np.hstack([*band_powers(density, hertz), hrv])
 
 
-def forest(X, y, jobs=1):
+def forest(X, y, jobs=1, trees=100):
     select = SelectKBest(k=min(300, X.shape[1]))
-    return make_pipeline(StandardScaler(), select, RandomForestClassifier(n_jobs=jobs)).fit(X, y)
+    return make_pipeline(StandardScaler(), select, RandomForestClassifier(trees, n_jobs=jobs)).fit(
+        X, y
+    )
 
 
 def leave_one_subject_out(X, y, subjects, scored):
@@ -82,8 +99,26 @@ def study(folder, permutations):
     interval = np.quantile(rng.choice(scores, (10_000, len(scores))).mean(axis=1), [0.025, 0.975])
     swaps = rng.integers(2, size=(int(permutations), subjects.max() + 1))
     null = [leave_one_subject_out(X, y ^ swap[subjects], subjects, scored).mean() for swap in swaps]
-    print(f"balanced accuracy {scores.mean():.3f} {interval.round(3)}, null {np.mean(null):.3f}")
+    Path("score.txt").write_text(
+        f"{scores.mean():.3f} {interval.round(3)}, null {np.mean(null):.3f}"
+    )
+
+
+def embedding(index):
+    """UMAP of as many windows as the report shows: those that do not overlap, up to 2,000."""
+    import pandas as pd
+    from umap import UMAP
+
+    powers = pd.read_parquet(index).query("scored").filter(like="value ").dropna()
+    UMAP(random_state=0).fit_transform(StandardScaler().fit_transform(np.log(powers[:2000])))
 
 
 if __name__ == "__main__":
-    {"features": features, "study": study}[sys.argv[1]](*sys.argv[2:])
+    match sys.argv[1:]:
+        case ["features", *paths]:
+            for path in paths:
+                features(path)
+        case ["umap", index]:
+            embedding(index)
+        case ["study", folder, permutations]:
+            study(folder, permutations)

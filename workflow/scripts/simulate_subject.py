@@ -1,8 +1,0 @@
-from pathlib import Path
-
-from neurocardiac.plan.job_log import logged
-
-with logged(snakemake.log[0]):
-    from neurocardiac.datasets.simulation.subject import simulate_subject
-
-    simulate_subject(**snakemake.params.job, folder=Path(snakemake.output.folder))
