@@ -32,7 +32,7 @@ class Forest(ModelSettings):
     """The Neuro-Cardiac Engine: z-score, ANOVA selection, random forest."""
 
     default_permutations = 99
-    permutations_per_job = 20
+    permutations_per_job = 10
 
     kind: Literal["forest"]
     trees: int = Field(100, ge=1, le=10_000, description="Number of trees.")

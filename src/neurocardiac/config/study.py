@@ -59,7 +59,8 @@ class Statistics(Settings):
     permutations_per_job: int | None = Field(
         None,
         ge=1,
-        description="By default 20 for the forest, 200 for `logistic` and 1,000 for `recommended`.",
+        description="By default 10 for the forest, 20 for the probe, 200 for `logistic` "
+        "and 1,000 for `recommended`.",
     )
     compare: tuple[tuple[Name, Name], ...] | None = Field(
         None,

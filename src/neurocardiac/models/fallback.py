@@ -17,6 +17,7 @@ class WithFallback(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     The second serves the windows whose optional columns are NaN. Nothing is imputed, and both
     see the classes in the same proportions, so the absence of HRV favours no class. With
     `fallback=False` the second is fitted only if the complete windows lack a class.
+    `estimator` is only ever given a copy of the windows, which it may change in place.
     """
 
     def __init__(self, estimator: Any, optional: tuple[int, ...] = (), fallback: bool = True):

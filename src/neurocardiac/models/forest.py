@@ -14,18 +14,23 @@ from neurocardiac.models.fallback import WithFallback
 from neurocardiac.models.interface import Context, Decoder
 
 _BACKENDS = {"intelex": "sklearnex.ensemble", "scikit-learn": "sklearn.ensemble"}
+_BINS = 64
+"""intelex splits a feature only between this many quantiles. Its default, 256, is slower."""
 
 
 def build(settings: Forest, context: Context) -> Decoder:
+    # scikit-learn gets no threads: they add up votes in any order, which moves the last digit.
+    faster = {"max_bins": _BINS, "n_jobs": context.allocation.threads}
     forest = import_module(_BACKENDS[settings.backend]).RandomForestClassifier(
         n_estimators=settings.trees,
         criterion="gini",
         max_features="sqrt",
         random_state=context.seed,
-        # scikit-learn's threads add up votes in any order, which moves the last digit.
-        n_jobs=context.allocation.threads if settings.backend == "intelex" else 1,
+        **(faster if settings.backend == "intelex" else {}),
     )
-    pipeline = make_pipeline(StandardScaler(), _TopByAnova(_anova, k=settings.top_features), forest)
+    pipeline = make_pipeline(
+        StandardScaler(copy=False), _TopByAnova(_anova, k=settings.top_features), forest
+    )
     return Decoder(WithFallback(pipeline, context.optional, context.needs_fallback))
 
 

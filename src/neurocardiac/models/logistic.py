@@ -12,7 +12,7 @@ from neurocardiac.models.logarithm import Logarithm
 
 def build(settings: Logistic, context: Context) -> Decoder:
     regression = LogisticRegression(C=settings.c, class_weight="balanced", max_iter=5000)
-    pipeline = make_pipeline(StandardScaler(), regression)
+    pipeline = make_pipeline(StandardScaler(copy=False), regression)
     return Decoder(
         WithFallback(pipeline, context.optional, context.needs_fallback),
         Logarithm() if settings.log else None,

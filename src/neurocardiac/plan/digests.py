@@ -22,7 +22,7 @@ REVISIONS = {
     "waveform": 1,
     "cohort": 1,
     "protocols": 1,
-    "forest": 1,
+    "forest": 2,
     "logistic": 1,
     "recommended": 1,
     "networks": 1,
