@@ -41,6 +41,7 @@ class Fitter:
         if decoder.representation is not None:
             values = decoder.representation.fit(values[fold.fitted]).transform(values)
         train, test = align(values, windows, fold, self.experiment.protocol.aligned_by)
+        del values  # It may be the largest array of the job.
         extras = {name: self._extra(name, fold, windows) for name in decoder.extras}
         decoder.classifier.fit(train, labels[fold.fitted], **extras)
         probabilities = np.zeros((len(test), *labels.shape[1:], len(windows.classes)))

@@ -16,7 +16,9 @@ def softmax(logits: Floats) -> Floats:
 
 def logarithm(X: Floats, floors: Floats) -> Floats:
     """Of each column, raised to its floor. One whose floor is NaN passes through."""
-    return np.where(np.isnan(floors), X, np.log(np.maximum(X, floors), dtype=float))
+    logged = ~np.isnan(floors)
+    raised = np.maximum(X, np.where(logged, floors, -np.inf), dtype=float)
+    return np.asarray(np.log(raised, out=raised, where=logged))
 
 
 class Linear(NamedTuple):
@@ -31,9 +33,10 @@ class Linear(NamedTuple):
     bias: Floats
 
     def scores(self, X: Floats) -> Floats:
-        return np.asarray(
-            np.clip((X[:, self.reads] - self.mean) / self.scale, -self.limit, self.limit)
-        )
+        scores: Floats = X.take(self.reads, axis=1).astype(float, copy=False)
+        scores -= self.mean
+        scores /= self.scale
+        return scores.clip(-self.limit, self.limit, out=scores)
 
     def logits(self, X: Floats) -> Floats:
         return np.asarray(np.tensordot(self.scores(X), self.weights, 1) + self.bias)

@@ -49,7 +49,8 @@ class FusedRidge(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         parts = []
         for modality in dict.fromkeys(modalities):
             reads = np.flatnonzero(modalities == modality)
-            if (rows := np.isfinite(X[:, reads]).all(axis=1)).any():
+            if (finite := np.isfinite(X)[:, reads].all(axis=1)).any():
+                rows = slice(None) if finite.all() else finite  # A slice makes no copy.
                 parts.append(
                     fit_ridge(X[rows], reads, y[rows], self.classes_, blocks[rows], groups[rows])
                 )

@@ -5,6 +5,7 @@ quadratic form in the blocks' labels. So a thousand labellings share nearly all 
 """
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from neurocardiac.arrays import Floats, Integers
 from neurocardiac.models.portable import Linear
@@ -29,18 +30,16 @@ def fit_ridge(
         blocks, return_index=True, return_inverse=True, return_counts=True
     )
     weights = 1 / (sizes[block] * len(sizes))
-    mean = weights @ X[:, reads]
-    spread = np.sqrt(weights @ (X[:, reads] - mean) ** 2)
+    mean, spread = _moments(X.take(reads, axis=1), weights)
     scale = np.where(spread > 1e-9 * np.abs(mean), spread, np.inf)
     model = Linear(reads, mean, scale, np.array(Z_LIMIT), np.empty(0), np.empty(0))
-    scores = model.scores(X)
+    rooted = model.scores(X)
+    rooted *= np.sqrt(weights)[:, None]
 
     indicators = y[first].reshape(len(first), -1, 1) == classes  # (blocks, labellings, classes)
     prevalence = indicators.mean(axis=0)
     basis, mixture = _factored(indicators - prevalence)
-    block_sums = np.zeros((len(first), len(reads)))
-    np.add.at(block_sums, block, scores * weights[:, None])
-    rooted = scores * np.sqrt(weights)[:, None]
+    block_sums = csr_array((np.sqrt(weights), (block, np.arange(len(block))))) @ rooted
     fold = np.unique(groups[first], return_inverse=True)[1] % INNER_FOLDS
     members = [fold == number for number in range(fold.max() + 1)]
     grams = [own.T @ own for own in (rooted[member[block]] for member in members)]
@@ -73,6 +72,13 @@ def fit_ridge(
         )
     shape = (*y.shape[1:], len(classes))
     return model._replace(weights=weights.reshape(len(reads), *shape), bias=bias.reshape(shape))
+
+
+def _moments(columns: Floats, weights: Floats) -> tuple[Floats, Floats]:
+    """Each column's weighted mean and standard deviation. `columns` is overwritten."""
+    mean = weights @ columns
+    columns -= mean
+    return mean, np.sqrt(weights @ np.square(columns, out=columns))
 
 
 def _factored(targets: Floats) -> tuple[Floats, Floats]:
