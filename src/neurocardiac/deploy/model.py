@@ -18,6 +18,7 @@ from neurocardiac.deploy.bundle import Manifest
 from neurocardiac.deploy.weights import Weights
 from neurocardiac.errors import InputError
 from neurocardiac.evaluation.alignment import SCALED, moments
+from neurocardiac.protocols.rest import in_rest_stretch
 from neurocardiac.windows.cleaning import Cleaner
 from neurocardiac.windows.grid import TIME_TOLERANCE, window_starts
 from neurocardiac.windows.groups import measure_group, stream_for
@@ -188,8 +189,8 @@ class Model:
         if not (chosen := usable & warm if (usable & warm).any() else usable).any():
             raise InputError(f"{path}: no window of it is usable. Record the calibration again.")
         if self.manifest.alignment == "rest":
-            spare = max(self.manifest.rest_seconds - self.settings.windows.seconds, 0)
-            chosen &= starts - starts[chosen][0] <= spare + TIME_TOLERANCE
+            stops = starts + self.settings.windows.seconds
+            chosen &= in_rest_stretch(starts, stops, starts[chosen][0], self.manifest.rest_seconds)
         return self._represented(measured, starts)[chosen]
 
 

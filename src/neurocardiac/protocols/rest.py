@@ -4,12 +4,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from neurocardiac.arrays import Integers
+from neurocardiac.arrays import Floats, Integers, Mask
 from neurocardiac.config.protocols import Rest
 from neurocardiac.protocols.fold import Fold
 from neurocardiac.protocols.overlap import overlaps, shares
 from neurocardiac.windows.grid import TIME_TOLERANCE
 from neurocardiac.windows.table import Windows
+
+
+def in_rest_stretch(starts: Floats, stops: Floats, began: Floats | float, seconds: float) -> Mask:
+    """The windows that end within `seconds` of when the first `began`, and always that one."""
+    return np.asarray((stops - began <= seconds + TIME_TOLERANCE) | (starts == began))
 
 
 def with_rest(fold: Fold, windows: Windows, settings: Rest) -> Fold:
@@ -22,12 +27,9 @@ def with_rest(fold: Fold, windows: Windows, settings: Rest) -> Fold:
         windows.session[candidates], return_index=True, return_inverse=True
     )
     first = candidates[firsts][of_session]
-    starts, stops = windows.times.T
-    early = stops[candidates] - starts[first] <= settings.seconds + TIME_TOLERANCE
-    rest = candidates[
-        (windows.recording[candidates] == windows.recording[first])
-        & (early | (candidates == first))
-    ]
+    starts, stops = windows.times[candidates].T
+    early = in_rest_stretch(starts, stops, windows.times[first, 0], settings.seconds)
+    rest = candidates[early & (windows.recording[candidates] == windows.recording[first])]
 
     def clear(positions: Integers) -> Integers:
         return positions[
