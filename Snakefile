@@ -42,7 +42,7 @@ rule all:
 
 
 onstart:
-    controller.start(logger)
+    controller.start(logger, local=workflow.local_exec)
 
 
 onsuccess:

@@ -5,7 +5,6 @@ import subprocess
 import sys
 from collections import Counter
 from pathlib import Path
-from pkgutil import resolve_name
 
 import edfio
 import numpy as np
@@ -15,7 +14,6 @@ from neurocardiac.config.validation import validate
 from neurocardiac.datasets.simulation.brain import simulate_eeg
 from neurocardiac.datasets.simulation.heart import beat_times, electrode_potentials
 from neurocardiac.datasets.simulation.offsets import Offsets
-from neurocardiac.models.interface import Allocation
 from neurocardiac.plan.study import Plan
 from neurocardiac.study_folder import make_study_folder
 
@@ -97,46 +95,13 @@ def run_in_process(plan, until=None):
         if not job.output.exists():
             for path in (path for paths in job.inputs.values() for path in paths if path in makers):
                 make(makers[path])
-            _call(plan, job)
+            job.run()
 
     for job in getattr(plan.stages, until).jobs if until else plan.stages.jobs[::-1]:
         if job.rule in ("report", "bundle"):
             make(plan.gather)
         make(job)
     return plan
-
-
-def _call(plan, job):
-    out, given = job.output, {"output": job.output, "allocation": Allocation()}
-    function, keys = {
-        "simulate_subject": ("datasets.simulation.subject:simulate_subject", {"folder": out}),
-        "simulate_records": ("datasets.simulation.subject:simulate_records", {"folder": out}),
-        "extract_features": ("windows.extraction:extract_subject", {"store": out}),
-        "join_cohort": (
-            "windows.cohort:join_cohort",
-            {"stores": job.inputs.get("stores"), "index": out},
-        ),
-        "describe_features": ("evaluation.description:describe", {"output": out}),
-        "check_encoder": ("evaluation.pretraining:check_encoder", {"output": out}),
-        "train_bridge": ("evaluation.pretraining:train_bridge", given),
-        "embed_subject": (
-            "evaluation.pretraining:embed_subject",
-            {"store": out, "allocation": Allocation()},
-        ),
-        "audit_design": ("evaluation.design:audit_design", {"output": out}),
-        **dict.fromkeys(("fit_fold", "train_fold"), ("evaluation.predictions:fit_fold", given)),
-        **dict.fromkeys(
-            ("permute", "permute_network"), ("evaluation.null:run_permutations", given)
-        ),
-        **dict.fromkeys(("fit_model", "train_model"), ("deploy.training:fit_model", given)),
-        "gather": ("report.gather:gather", {"folder": plan.root, "stamp": out}),
-        "report": ("report.page:write_report", {"folder": plan.root, "stamp": out}),
-        "bundle": (
-            "deploy.publishing:publish_bundles",
-            {"folders": plan.bundle_folders, "stamp": out},
-        ),
-    }[job.rule]
-    resolve_name(f"neurocardiac.{function}")(**job.arguments, **keys)
 
 
 def scores_of(plan, metric="balanced_accuracy"):

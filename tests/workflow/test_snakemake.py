@@ -51,6 +51,22 @@ def test_the_outputs_have_their_documented_columns(original):
     assert (results / "figures" / "scores.svg").exists()
 
 
+def test_forked_jobs_give_the_results_of_jobs_in_their_own_processes(original, tmp_path):
+    """A job with more than one thread is never forked."""
+    threads = [f"{rule}=2" for rule in ("extract_features", "fit_fold", "permute")]
+    folder = make_study(tmp_path)
+    run(folder, "snakemake", "-c2", "--until", "gather", "--set-threads", *threads)
+    for name in ("scores.csv", "experiments/loso/predictions.csv"):
+        forked, alone = ((own / "results/small" / name).read_text() for own in (original, folder))
+        assert forked == alone
+
+
+def test_the_report_has_the_memory_of_the_work_and_not_of_the_process_that_waited(original):
+    cost = pd.read_csv(original / "results/small/tables/resources.csv", index_col="rule")
+    assert cost.loc["fit_fold", "jobs"] == 3
+    assert 100 < cost.loc["fit_fold", "peak_megabytes"] < 1000
+
+
 def test_a_fresh_clone_shows_every_job_and_writes_no_result(tmp_path):
     options = "--config", f"results={tmp_path}"
     jobs = would_run(ROOT, *options)

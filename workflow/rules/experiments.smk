@@ -6,13 +6,11 @@ rule audit_design:
         design=stages.audit_design.output,
     log:
         stages.audit_design.log,
-    benchmark:
-        stages.audit_design.benchmark
     localrule: True
     params:
-        job=stages.audit_design.arguments,
+        job=stages.audit_design.parcel,
     script:
-        "../scripts/audit_design.py"
+        "../scripts/run_job.py"
 
 
 rule fit_fold:
@@ -25,12 +23,10 @@ rule fit_fold:
         folder=directory(stages.fit_fold.output),
     log:
         stages.fit_fold.log,
-    benchmark:
-        stages.fit_fold.benchmark
     params:
-        job=stages.fit_fold.arguments,
+        job=stages.fit_fold.parcel,
     script:
-        "../scripts/fit_fold.py"
+        "../scripts/run_job.py"
 
 
 rule permute:
@@ -42,12 +38,10 @@ rule permute:
         null=stages.permute.output,
     log:
         stages.permute.log,
-    benchmark:
-        stages.permute.benchmark
     params:
-        job=stages.permute.arguments,
+        job=stages.permute.parcel,
     script:
-        "../scripts/permute.py"
+        "../scripts/run_job.py"
 
 
 rule fit_model:
@@ -60,9 +54,7 @@ rule fit_model:
         folder=directory(stages.fit_model.output),
     log:
         stages.fit_model.log,
-    benchmark:
-        stages.fit_model.benchmark
     params:
-        job=stages.fit_model.arguments,
+        job=stages.fit_model.parcel,
     script:
-        "../scripts/fit_model.py"
+        "../scripts/run_job.py"

@@ -4,12 +4,10 @@ rule simulate_subject:
         folder=directory(stages.simulate_subject.output),
     log:
         stages.simulate_subject.log,
-    benchmark:
-        stages.simulate_subject.benchmark
     params:
-        job=stages.simulate_subject.arguments,
+        job=stages.simulate_subject.parcel,
     script:
-        "../scripts/simulate_subject.py"
+        "../scripts/run_job.py"
 
 
 rule extract_features:
@@ -22,12 +20,10 @@ rule extract_features:
         store=directory(stages.extract_features.output),
     log:
         stages.extract_features.log,
-    benchmark:
-        stages.extract_features.benchmark
     params:
-        job=stages.extract_features.arguments,
+        job=stages.extract_features.parcel,
     script:
-        "../scripts/extract_features.py"
+        "../scripts/run_job.py"
 
 
 rule join_cohort:
@@ -38,13 +34,11 @@ rule join_cohort:
         cohort=stages.join_cohort.output,
     log:
         stages.join_cohort.log,
-    benchmark:
-        stages.join_cohort.benchmark
     localrule: True
     params:
-        job=stages.join_cohort.arguments,
+        job=stages.join_cohort.parcel,
     script:
-        "../scripts/join_cohort.py"
+        "../scripts/run_job.py"
 
 
 rule describe_features:
@@ -55,9 +49,7 @@ rule describe_features:
         folder=directory(stages.describe_features.output),
     log:
         stages.describe_features.log,
-    benchmark:
-        stages.describe_features.benchmark
     params:
-        job=stages.describe_features.arguments,
+        job=stages.describe_features.parcel,
     script:
-        "../scripts/describe_features.py"
+        "../scripts/run_job.py"

@@ -12,13 +12,11 @@ rule train_fold:
         folder=directory(stages.train_fold.output),
     log:
         stages.train_fold.log,
-    benchmark:
-        stages.train_fold.benchmark
     params:
-        job=stages.train_fold.arguments,
+        job=stages.train_fold.parcel,
         gpu_required=plan.gpu_required,
     script:
-        "../scripts/fit_fold.py"
+        "../scripts/run_job.py"
 
 
 rule permute_network:
@@ -30,13 +28,11 @@ rule permute_network:
         null=stages.permute_network.output,
     log:
         stages.permute_network.log,
-    benchmark:
-        stages.permute_network.benchmark
     params:
-        job=stages.permute_network.arguments,
+        job=stages.permute_network.parcel,
         gpu_required=plan.gpu_required,
     script:
-        "../scripts/permute.py"
+        "../scripts/run_job.py"
 
 
 rule train_model:
@@ -49,10 +45,8 @@ rule train_model:
         folder=directory(stages.train_model.output),
     log:
         stages.train_model.log,
-    benchmark:
-        stages.train_model.benchmark
     params:
-        job=stages.train_model.arguments,
+        job=stages.train_model.parcel,
         gpu_required=plan.gpu_required,
     script:
-        "../scripts/fit_model.py"
+        "../scripts/run_job.py"

@@ -4,13 +4,11 @@ rule check_encoder:
         checked=stages.check_encoder.output,
     log:
         stages.check_encoder.log,
-    benchmark:
-        stages.check_encoder.benchmark
     localrule: True
     params:
-        job=stages.check_encoder.arguments,
+        job=stages.check_encoder.parcel,
     script:
-        "../scripts/check_encoder.py"
+        "../scripts/run_job.py"
 
 
 rule simulate_records:
@@ -19,12 +17,10 @@ rule simulate_records:
         folder=directory(stages.simulate_records.output),
     log:
         stages.simulate_records.log,
-    benchmark:
-        stages.simulate_records.benchmark
     params:
-        job=stages.simulate_records.arguments,
+        job=stages.simulate_records.parcel,
     script:
-        "../scripts/simulate_records.py"
+        "../scripts/run_job.py"
 
 
 rule train_bridge:
@@ -35,12 +31,10 @@ rule train_bridge:
         folder=directory(stages.train_bridge.output),
     log:
         stages.train_bridge.log,
-    benchmark:
-        stages.train_bridge.benchmark
     params:
-        job=stages.train_bridge.arguments,
+        job=stages.train_bridge.parcel,
     script:
-        "../scripts/train_bridge.py"
+        "../scripts/run_job.py"
 
 
 rule embed_subject:
@@ -52,10 +46,8 @@ rule embed_subject:
         store=directory(stages.embed_subject.output),
     log:
         stages.embed_subject.log,
-    benchmark:
-        stages.embed_subject.benchmark
     params:
-        job=stages.embed_subject.arguments,
+        job=stages.embed_subject.parcel,
         gpu_required=plan.gpu_required,
     script:
-        "../scripts/embed_subject.py"
+        "../scripts/run_job.py"

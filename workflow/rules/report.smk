@@ -1,5 +1,7 @@
 # These outputs have fixed names. A stamp, named by digest, says which settings they came from.
 
+from neurocardiac.plan.stage import Parcel
+
 
 rule gather:
     """Score every experiment, and compare them."""
@@ -13,13 +15,11 @@ rule gather:
         stamp=directory(plan.gather.output),
     log:
         plan.gather.log,
-    benchmark:
-        plan.gather.log.with_suffix(".tsv")
     localrule: True
     params:
-        job=dict(plan.gather.arguments),
+        job=Parcel(plan.gather),
     script:
-        "../scripts/gather.py"
+        "../scripts/run_job.py"
 
 
 rule report:
@@ -37,13 +37,11 @@ rule report:
         stamp=directory(plan.report.output),
     log:
         plan.report.log,
-    benchmark:
-        plan.report.log.with_suffix(".tsv")
     localrule: True
     params:
-        job=dict(plan.report.arguments),
+        job=Parcel(plan.report),
     script:
-        "../scripts/report.py"
+        "../scripts/run_job.py"
 
 
 if plan.bundle:
@@ -60,6 +58,6 @@ if plan.bundle:
             plan.bundle.log,
         localrule: True
         params:
-            job=dict(plan.bundle.arguments),
+            job=Parcel(plan.bundle),
         script:
-            "../scripts/bundle.py"
+            "../scripts/run_job.py"

@@ -11,6 +11,7 @@ from neurocardiac.cli.features import features
 from neurocardiac.cli.init import init
 from neurocardiac.cli.running import clean, report, status, sweep
 from neurocardiac.errors import InputError
+from neurocardiac.garbage import collect_seldom
 
 app = typer.Typer(
     help="Decode cognitive workload from EEG and ECG. Run a study with `snakemake`.",
@@ -35,6 +36,7 @@ for command in (
 
 
 def main() -> None:
+    collect_seldom()
     try:
         app()
     except InputError as error:

@@ -10,7 +10,6 @@ from tqdm import tqdm
 from neurocardiac.cluster.site import placement
 from neurocardiac.config.sweep import Sweep
 from neurocardiac.errors import InputError
-from neurocardiac.models.interface import Allocation
 from neurocardiac.plan.lock import lock_study
 from neurocardiac.plan.stage import Job
 from neurocardiac.plan.study import Plan
@@ -24,12 +23,8 @@ class FoldTask:
     """Requeued at its time limit. Finished folds are its checkpoint, so it keeps no state."""
 
     def __call__(self, jobs: Sequence[Job], gpu: bool) -> None:
-        from neurocardiac.evaluation.predictions import fit_fold
-
         for job in (job for job in jobs if not job.output.exists()):
-            required = gpu and not job.arguments["experiment"].allow_cpu
-            allocation = Allocation(1, required, job.log.with_suffix(".unfinished"))
-            fit_fold(**job.arguments, output=job.output, allocation=allocation)
+            job.run(gpu_required=gpu and not job.arguments["experiment"].allow_cpu)
 
     def checkpoint(self, jobs: Sequence[Job], gpu: bool) -> submitit.helpers.DelayedSubmission:
         return submitit.helpers.DelayedSubmission(self, jobs, gpu)

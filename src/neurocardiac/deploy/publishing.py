@@ -26,11 +26,11 @@ def publish_bundles(
     facts: StudyFacts,
     gathered: Path,
     folders: Sequence[Path],
-    stamp: Path,
+    output: Path,
 ) -> None:
     results = Results.read(facts, gathered, {})
     scores = results.tables["scores"]
-    with stamped(stamp):
+    with stamped(output):
         for (name, model), folder in zip(models.items(), folders, strict=True):
             with written_whole(folder) as draft:
                 shutil.copytree(

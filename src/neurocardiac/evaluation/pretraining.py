@@ -47,7 +47,7 @@ def train_bridge(
 
 
 def embed_subject(
-    waveforms: Path, pretrained: Pretrained, store: Path, allocation: Allocation
+    waveforms: Path, pretrained: Pretrained, output: Path, allocation: Allocation
 ) -> None:
     """Write the `embedding` group: the waveform store's windows, with the encoder's mean state."""
     from neurocardiac.windows.store import open_store, write_store
@@ -67,5 +67,5 @@ def embed_subject(
     table = table.drop_dims(["feature", "sample"]).assign_coords(feature=names)
     write_store(
         table.assign(value=(("window", "feature"), values)).assign_attrs(recordings=recordings),
-        store,
+        output,
     )

@@ -2,6 +2,7 @@
 
 import atexit
 import logging
+import os
 import shlex
 import sys
 import time
@@ -13,12 +14,15 @@ from typing import Any
 from neurocardiac.config.files import read_yaml
 from neurocardiac.config.validation import validate
 from neurocardiac.errors import InputError
+from neurocardiac.garbage import collect_seldom
+from neurocardiac.plan import fork_server
 from neurocardiac.plan.job_log import explained_error
 from neurocardiac.plan.lock import lock_study
 from neurocardiac.plan.study import Plan
 
 
 def plan_or_exit(config: Mapping[str, Any], files: Sequence[Path]) -> Plan:
+    collect_seldom()
     try:
         for file in files:
             read_yaml(Path(file))  # Snakemake lets a repeated key replace the first, silently.
@@ -47,11 +51,14 @@ class Controller(logging.Handler):
         self._plan = plan
         self._failed_logs: dict[Path, None] = {}
 
-    def start(self, logger: logging.Logger) -> None:
+    def start(self, logger: logging.Logger, *, local: bool) -> None:
         try:
             self._lock = lock_study(self._plan.root)
         except InputError as error:
             sys.exit(f"error: {error}")
+        os.environ.setdefault("TQDM_MININTERVAL", "10")  # Progress goes to the jobs' logs.
+        if local:
+            fork_server.start()
         logger.addHandler(self)
         # `status` finds this study's runs among Snakemake's logs by this line.
         logger.warning(

@@ -2,14 +2,14 @@
 
 import errno
 import os
+import resource
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
 from neurocardiac.errors import InputError
-from neurocardiac.models.interface import Allocation
 
 DISK_FULL = "The disk or quota is full. Free some space, then run the same command."
 FINISHED = "\nfinished\n"
@@ -17,14 +17,18 @@ _MARK = "\nerror: "
 
 
 @contextmanager
-def logged(log: str) -> Iterator[None]:
-    os.environ["TQDM_MININTERVAL"] = "10"
-    console = os.dup(sys.stderr.fileno())
+def logged(log: Path) -> Iterator[None]:
+    console, began = os.dup(sys.stderr.fileno()), time.perf_counter()
     try:
-        with Path(log).open("w") as file:
+        with log.open("w") as file:
             for stream in (sys.stdout, sys.stderr):
                 os.dup2(file.fileno(), stream.fileno())
         yield
+        # Snakemake's `benchmark` would measure the process that waits for the fork server.
+        megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+        cost_file(log).write_text(
+            f"s\tmax_rss\n{time.perf_counter() - began:.2f}\t{megabytes:.0f}\n"
+        )
     except InputError as error:
         sys.exit(f"{_MARK}{error}")
     except OSError as error:
@@ -35,10 +39,9 @@ def logged(log: str) -> Iterator[None]:
     print(FINISHED, end="")
 
 
-def allocation_of(snakemake: Any) -> Allocation:
-    """What Snakemake gave the job. Its scratch folder is no output, so it outlives a failure."""
-    scratch = Path(snakemake.log[0]).with_suffix(".unfinished")
-    return Allocation(snakemake.threads, snakemake.params.get("gpu_required", False), scratch)
+def cost_file(log: Path) -> Path:
+    """Holds a finished job's seconds and peak megabytes, as the columns `s` and `max_rss`."""
+    return log.with_suffix(".tsv")
 
 
 def explained_error(log: Path) -> str | None:

@@ -13,6 +13,7 @@ from neurocardiac.config.study import Study
 from neurocardiac.errors import InputError
 from neurocardiac.plan.digests import REVISIONS, path_name
 from neurocardiac.plan.experiments import ExperimentPlan
+from neurocardiac.plan.job_log import cost_file
 from neurocardiac.plan.pretraining import Pretraining
 from neurocardiac.plan.stage import Job
 from neurocardiac.plan.stages import Stages
@@ -89,6 +90,7 @@ class Plan:
             models=models,
             facts=self.report.arguments["facts"],
             gathered=self.gather.output,
+            folders=self.bundle_folders,
         )
 
     def _pairs(self) -> list[tuple[str, str]]:
@@ -126,6 +128,7 @@ class Plan:
             sources=[own.source(tuple(own.cohorts)) for own in self.datasets.values()],
             statistics=statistics,
             pairs=pairs,
+            folder=self.root,
         )
 
     def _plan_descriptions(self) -> dict[str, Job]:
@@ -154,8 +157,8 @@ class Plan:
         listings = {
             name: replace(own.listing, recordings=()) for name, own in self.datasets.items()
         }
-        benchmarks = [(job.rule, job.log.with_suffix(".tsv")) for job in self.stages.jobs]
-        facts = StudyFacts(self.study, self.experiments, listings, benchmarks)
+        costs = [(job.rule, cost_file(job.log)) for job in self.stages.jobs]
+        facts = StudyFacts(self.study, self.experiments, listings, costs)
         folders = {name: job.output for name, job in descriptions.items()}
         shown: list[Any] = [facts.settings, [vars(listing) for listing in listings.values()]]
         return self.stages.report.add(
@@ -165,4 +168,5 @@ class Plan:
             facts=facts,
             gathered=self.gather.output,
             descriptions=folders,
+            folder=self.root,
         )

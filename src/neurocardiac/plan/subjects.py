@@ -29,13 +29,15 @@ class DatasetPlan:
 
     def cohort(self, group: str) -> Job:
         if group not in self.cohorts:
-            stores = [self._extract(subject, group) for subject in self.subjects]
+            jobs = [self._extract(subject, group) for subject in self.subjects]
+            stores = [job.output for job in jobs]
             self.cohorts[group] = self._stages.join_cohort.add(
                 {"dataset": self.name, "group": group},
-                [REVISIONS["cohort"], [job.digest for job in stores]],
-                {"stores": [job.output for job in stores]},
+                [REVISIONS["cohort"], [job.digest for job in jobs]],
+                {"stores": stores},
                 dataset=self.name,
                 group=group,
+                stores=stores,
             )
         return self.cohorts[group]
 

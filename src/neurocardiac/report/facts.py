@@ -18,8 +18,8 @@ class StudyFacts:
     study: Study
     experiments: Mapping[str, Experiment]
     listings: Mapping[str, Listing]
-    benchmarks: Sequence[tuple[str, Path]]
-    """Each job's rule, and the file in which Snakemake recorded its cost."""
+    costs: Sequence[tuple[str, Path]]
+    """Each job's rule, and the file that holds its cost."""
     incomplete: str = ""
     """What is missing, in a report made before the study has finished."""
 

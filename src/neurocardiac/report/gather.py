@@ -27,11 +27,11 @@ def gather(
     statistics: Statistics,
     pairs: Sequence[tuple[str, str]],
     folder: Path,
-    stamp: Path,
+    output: Path,
     *,
     incomplete: bool = False,
 ) -> None:
-    with stamped(stamp) as kept:
+    with stamped(output) as kept:
         tables, predictions = gather_results(outputs, sources, statistics, pairs)
         if incomplete:
             tables["scores"]["incomplete"] = True

@@ -28,10 +28,10 @@ FORMAT_VERSION = 1
 
 
 def write_report(
-    facts: StudyFacts, gathered: Path, descriptions: Mapping[str, Path], folder: Path, stamp: Path
+    facts: StudyFacts, gathered: Path, descriptions: Mapping[str, Path], folder: Path, output: Path
 ) -> None:
     results = Results.read(facts, gathered, descriptions)
-    with stamped(stamp):
+    with stamped(output):
         page = _template().render(
             study=facts.study.study,
             banners=list(banners(results)),

@@ -65,7 +65,7 @@ def left_out(results: Results) -> Iterator[Table]:
 def resources(results: Results) -> Iterator[Table]:
     measured = [
         pd.read_csv(file, sep="\t", na_values=["-", "NA"]).assign(rule=rule)
-        for rule, file in results.facts.benchmarks
+        for rule, file in results.facts.costs
         if file.is_file() and file.stat().st_size
     ]
     if not measured:
@@ -81,13 +81,12 @@ def resources(results: Results) -> Iterator[Table]:
         )
     )
     shown = rows.assign(**{name: decimals(rows[name], 0) for name in rows.columns[2:]})
-    note = "Wall time and resident memory of the jobs behind this report. Memory is sampled."
+    note = "Wall time and peak resident memory of the jobs behind this report."
     yield Table("resources", "Resource use by rule", note, _titled(shown), rows)
 
 
 def versions() -> dict[str, str]:
-    installed = {found.name.lower().replace("_", "-"): found.version for found in distributions()}
-    own = {name: installed[name] for name in _LIBRARIES.split() if name in installed}
+    own = {name: found.version for name in _LIBRARIES.split() for found in distributions(name=name)}
     return {"python": python_version(), **own}
 
 

@@ -16,7 +16,7 @@ from neurocardiac.windows.measures import Flag
 from neurocardiac.windows.store import open_store
 
 
-def join_cohort(dataset: str, group: str, stores: Sequence[Path], index: Path) -> None:
+def join_cohort(dataset: str, group: str, stores: Sequence[Path], output: Path) -> None:
     tables = [open_store(store) for store in stores]
     recordings = {
         name: {"subject": table.attrs["subject"], **facts}
@@ -30,7 +30,7 @@ def join_cohort(dataset: str, group: str, stores: Sequence[Path], index: Path) -
     if any(facts.get("part_of") for facts in recordings.values()):  # A lab named these tasks.
         refuse_narrow_tasks(f"datasets.{dataset}", zip(rows["task"], rows["label"], strict=True))
     values = np.concatenate([table["value"].reindex(feature=features).values for table in tables])
-    write_index(CohortIndex(rows, values, features, recordings), index)
+    write_index(CohortIndex(rows, values, features, recordings), output)
 
 
 def refuse_duplicates(dataset: str, recordings: dict[str, dict[str, Any]]) -> None:

@@ -27,7 +27,7 @@ def extract_subject(
     root: Path,
     recordings: Sequence[Recording],
     group: str,
-    store: Path,
+    output: Path,
 ) -> None:
     if isinstance(settings, FeatureTable):
         tables = list(_from_table(recordings, settings, root, group))
@@ -38,7 +38,7 @@ def extract_subject(
             with excludable(dataset, recording, root):
                 tables.append(_from_signals(recording, settings, root, group))
         _keep_the_poorest_traces(tables)
-    write_store(join_recordings(tables, recordings[0].subject), store)
+    write_store(join_recordings(tables, recordings[0].subject), output)
 
 
 @contextmanager

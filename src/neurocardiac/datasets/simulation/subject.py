@@ -17,15 +17,15 @@ def simulate_subject(
     recordings: Sequence[Recording],
     settings: SimulatedCohort,
     seed: int,
-    folder: Path,
+    output: Path,
 ) -> None:
-    with written_whole(folder) as draft:
+    with written_whole(output) as draft:
         for recording in tqdm(recordings, desc="simulating", unit="recording"):
             reader_of(settings).write_recording(recording, settings, seed_for(seed, dataset), draft)
 
 
-def simulate_records(records: int, seed: int, folder: Path) -> None:
+def simulate_records(records: int, seed: int, output: Path) -> None:
     from neurocardiac.datasets.simulation.ptb_xl import write_ptb_xl
 
-    with written_whole(folder) as draft:
+    with written_whole(output) as draft:
         write_ptb_xl(draft, records, seed)
