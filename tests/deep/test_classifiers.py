@@ -78,3 +78,23 @@ def test_bad_training_sets_are_refused(complaint):
 def test_an_unfitted_classifier_does_not_predict():
     with pytest.raises(RuntimeError, match="Call fit"):
         classifier("A").predict_proba(X)
+
+
+@pytest.mark.slow
+@pytest.mark.filterwarnings("ignore::DeprecationWarning:torch")
+def test_a_compiled_model_learns():
+    from torch._dynamo.utils import counters
+
+    from neurocardiac.config.deep import Baseline
+    from neurocardiac.models import build_decoder
+    from neurocardiac.models.interface import Context
+
+    train, validation, (windows, labels) = (
+        cohort([0, part], n_subjects, effect_bpm=30) for part, n_subjects in enumerate([10, 3, 12])
+    )
+    settings = Baseline(kind="transformer", compiled=True, **SETTINGS["transformer"])
+    model = build_decoder(settings, Context(0, 2, ("I", "II", "V1"))).classifier
+    graphs = counters["stats"]["unique_graphs"]
+    predicted = model.fit(*train, validation=validation).predict_proba(windows).argmax(axis=1)
+    assert counters["stats"]["unique_graphs"] > graphs
+    assert np.mean(predicted == labels) > 0.7

@@ -135,6 +135,7 @@ CASES = [
             "patience": 1,
             "bridge": "kaiming",
             "rates": "k-fold",
+            "compiled": True,
             "head_rate": 0.1,
             "bridge_rate": 0.1,
             "encoder_rates": [0.1],

@@ -23,6 +23,11 @@ class Deep(ModelSettings):
     validation_share: float = Field(
         0.15, gt=0, le=0.5, description="Share of the training subjects that decides when to stop."
     )
+    compiled: bool = Field(
+        False,
+        description="Train through `torch.compile`, which needs a C++ compiler. On a GPU, also use "
+        "CUDA graphs and keep the windows there. It has only been tested on a CPU.",
+    )
 
 
 class CogAdapt(Deep):

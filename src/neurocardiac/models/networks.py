@@ -76,6 +76,7 @@ class NetworkClassifier:
 def _untrained(settings: CogAdapt | Baseline, context: Context) -> DeepClassifier:
     stage = settings.scenario if isinstance(settings, CogAdapt) else settings.kind
     runtime = runtime_of(context.allocation, f"{stage}-{Path(context.weights_name).stem}")
+    runtime = replace(runtime, compiled=settings.compiled)
     inputs = context.features, context.n_classes
     if isinstance(settings, Baseline):
         recipe = with_overrides(recipes.BASELINES[settings.kind], settings)
