@@ -73,7 +73,8 @@ def command(folder, program, *words):
 def measure(contest):
     """Our cost and the peer's: the best time of the rounds, in which they take turns.
 
-    Memory is that of the first round, before the other side's libraries are loaded.
+    Memory is that of the first round. For a function it is this whole process's, with the input
+    and every library loaded so far, so the two sides' figures differ meaningfully only if by much.
     """
     sides = [(contest.ours, 1.0), *[(contest.peer, contest.peer_scale)] * bool(contest.peer)]
     rounds = [[_cost(*side) for side in sides] for _ in range(contest.rounds)]

@@ -47,15 +47,16 @@ def figure(value):
 
 
 def rows_of(number, case):
-    smaller = None
+    smaller, peer_name = None, case.peer
     for label in case.sizes:
         (ours, *peers), remark = measure_apart(number, label)
         growth = f"{ours.seconds / smaller.seconds:.1f}x" if smaller else ""
         cells = ["", ""] if smaller else [case.work, case.interface]
         cells += [label + remark, figure(ours.seconds), growth, f"{ours.megabytes:,.0f}"]
         for peer in peers:
-            cells += ["" if smaller else case.peer, figure(peer.seconds), f"{peer.megabytes:,.0f}"]
+            cells += [peer_name, figure(peer.seconds), f"{peer.megabytes:,.0f}"]
             cells += [f"{peer.seconds / ours.seconds:,.1f}x"]
+            peer_name = ""
         yield f"| {' | '.join(cells + [''] * (10 - len(cells)))} |"
         smaller = ours
 

@@ -35,7 +35,7 @@ def predict_in_python(minutes, folder, seed):
     return Contest(lambda: model.predict(path), peer if minutes == 10 else None, rounds=2)
 
 
-@case("Predict", "command", "the same as a script", MINUTES)
+@case("Predict", "command", "those features, as a script", MINUTES)
 def predict_command(minutes, folder, seed):
     bundle, path = trained_bundle(folder, seed), write_cog_bci(folder / "new", minutes, seed + 1)
     ours = command(folder, "neurocardiac", "predict", bundle, path, "-o", "out.csv")

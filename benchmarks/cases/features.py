@@ -30,19 +30,24 @@ def features_in_python(minutes, folder, seed, **options):
     return Contest(partial(extract_features, path), peer, rounds=3 if minutes == 10 else 1)
 
 
-case("Features of 64 channels", "Python", "the same, with HRV only once", {"10 min": 10})(
+case("Features of 64 channels", "Python", "MNE and NeuroKit, with HRV only once", {"10 min": 10})(
     partial(features_in_python, hrv_once=True)
 )
 
 
-@case("Features of 64 channels", "command", "the same as a script", MINUTES)
+@case("Features of 64 channels", "command", "MNE and NeuroKit, as a script", MINUTES)
 def features_command(minutes, folder, seed):
     path = write_cog_bci(folder, minutes, seed)
     ours = command(folder, "neurocardiac", "features", path, "-o", "out.csv")
     return Contest(ours, recipe_script(folder, path), rounds=1)
 
 
-@case("Features of 64 channels", "rule", "the same as a script", {"1 subject": 1, "10": 10})
+@case(
+    "Features of 64 channels",
+    "rule",
+    "MNE and NeuroKit, as a script",
+    {"1 subject": 1, "10 subjects": 10},
+)
 def features_rule(subjects, folder, seed):
     """Each subject has two recordings of five minutes."""
     paths = [

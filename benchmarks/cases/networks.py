@@ -70,9 +70,12 @@ def baseline_step(architecture, size, folder, seed):
 
 
 for architecture in BASELINES:
-    case(f"Step of {architecture}", "Python", "a plain torch loop", {"25 windows": 25, "250": 250})(
-        partial(baseline_step, architecture)
-    )
+    case(
+        f"Step of {architecture}",
+        "Python",
+        "a plain torch loop",
+        {"25 windows": 25, "250 windows": 250},
+    )(partial(baseline_step, architecture))
 
 
 @case("LeadBridge, 5 epochs", "Python", "", {"200 records": 200, "2,000 records": 2000})

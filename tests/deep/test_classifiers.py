@@ -1,3 +1,8 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
 import numpy as np
 import pytest
 from deep.small_runs import TRAIN, VALIDATION, classifier, fitted
@@ -98,3 +103,26 @@ def test_a_compiled_model_learns():
     predicted = model.fit(*train, validation=validation).predict_proba(windows).argmax(axis=1)
     assert counters["stats"]["unique_graphs"] > graphs
     assert np.mean(predicted == labels) > 0.7
+
+
+@pytest.mark.slow
+def test_compiling_without_a_compiler_names_the_cause(tmp_path):
+    program = """
+from deep.small_runs import TRAIN, VALIDATION
+from neurocardiac.config.deep import Baseline
+from neurocardiac.models import build_decoder
+from neurocardiac.models.interface import Context
+settings = Baseline(kind="transformer", compiled=True, epochs=1)
+build_decoder(settings, Context(0, 2, ("I", "II", "V1"))).classifier.fit(
+    *TRAIN, validation=VALIDATION
+)
+"""
+    hidden = {"CXX": str(tmp_path / "none"), "TORCHINDUCTOR_CACHE_DIR": str(tmp_path)}
+    done = subprocess.run(
+        [sys.executable, "-c", program],
+        cwd=Path(__file__).parents[1],
+        env=os.environ | hidden | {"CUDA_VISIBLE_DEVICES": ""},
+        capture_output=True,
+        text=True,
+    )
+    assert "InputError: torch could not compile the network (InvalidCxxCompiler" in done.stderr

@@ -89,6 +89,11 @@ def test_a_failure_fails_its_job_and_no_other(study, code):
     assert study.job("pass").wait() == 0
 
 
+def test_a_job_says_when_its_fork_was_killed(study, capfd):
+    study.job("os.kill(os.getpid(), 9)").wait()
+    assert "was killed" in capfd.readouterr().err
+
+
 def test_killing_a_job_stops_its_work_and_lets_it_tidy_up(study):
     job = study.job(f"try: {NOTE_PROCESSES}; time.sleep(600)\nfinally: open('tidy', 'w').close()")
     fork, _ = study.fork_and_server()

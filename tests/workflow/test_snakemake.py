@@ -6,6 +6,9 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from tempfile import mkdtemp
 
 import pandas as pd
 import pytest
@@ -220,6 +223,63 @@ def test_a_truncated_file_fails_its_subject_alone_and_is_named_last(tmp_path):
     assert status.splitlines()[-1] == "snakemake -c all"
 
 
+@contextmanager
+def in_a_long_fold(folder):
+    """Yield a Snakemake that is at work on the first of some folds that take many seconds."""
+    config = merged(small_config(), {"experiments": {"loso": {"model": {"trees": 10_000}}}})
+    config["experiments"]["loso"]["model"]["backend"] = "scikit-learn"
+    write_config(folder, config)
+    scratch = Path(mkdtemp())  # pytest's own paths are too long for a socket.
+    with subprocess.Popen(
+        command("snakemake", "-c1", "--until", "fit_fold"),
+        cwd=folder,
+        env=os.environ | {"TMPDIR": str(scratch)},
+        stderr=subprocess.PIPE,
+        text=True,
+        start_new_session=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as snakemake:
+        try:
+            while not list(folder.glob("results/small/work/**/folds/.partial-*/*")):
+                assert snakemake.poll() is None
+                time.sleep(0.1)
+            yield snakemake
+            assert not list(scratch.glob("neurocardiac-*"))
+        finally:
+            with suppress(ProcessLookupError):
+                os.killpg(snakemake.pid, signal.SIGKILL)
+            shutil.rmtree(scratch)
+
+
+def test_ctrl_c_leaves_nothing_behind_and_is_called_an_interruption(finished):
+    with in_a_long_fold(finished) as snakemake:
+        os.killpg(snakemake.pid, signal.SIGINT)
+        console = snakemake.communicate()[1]
+    assert "The run was interrupted" in console.splitlines()[-1]
+    assert "Traceback" not in console
+    assert not list(finished.rglob(".partial-*"))
+    assert "cause: interrupted" in run(finished, "neurocardiac", "status")
+
+
+def test_status_knows_a_local_job_that_outlives_snakemake(finished):
+    with in_a_long_fold(finished) as snakemake:
+        os.killpg(snakemake.pid, signal.SIGSTOP)
+        snakemake.kill()
+        snakemake.wait()
+        status = run(finished, "neurocardiac", "status")
+        os.killpg(snakemake.pid, signal.SIGTERM)
+        os.killpg(snakemake.pid, signal.SIGCONT)
+        snakemake.communicate()
+    assert "some of its jobs go on" in status
+    assert "Failed" not in status
+
+
+def test_touching_an_unfinished_study_invents_no_failure_and_no_report(finished):
+    write_config(finished, small_config(seed=1))
+    assert "The report is at" not in run(finished, "snakemake", "-c1", "--touch")
+    assert "Failed" not in run(finished, "neurocardiac", "status")
+
+
 def test_a_running_study_refuses_a_second_start_even_after_another_finishes(finished):
     """The first is frozen, so that it certainly outlasts the others."""
     write_config(finished, small_config(study="long"), "long.yaml")
@@ -228,7 +288,7 @@ def test_a_running_study_refuses_a_second_start_even_after_another_finishes(fini
         command("snakemake", *long), cwd=finished, stderr=subprocess.DEVNULL, start_new_session=True
     )
     try:
-        while not list((finished / "results").glob("long/logs/**/*.log")):
+        while not any(log.read_text() for log in finished.glob("results/long/logs/**/*.log")):
             assert first.poll() is None
             time.sleep(0.1)
         os.killpg(first.pid, signal.SIGSTOP)

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from neurocardiac.cluster.records import Records, Submission, slurm_states
-from neurocardiac.plan.job_log import DISK_FULL, FINISHED, explained_error
-from neurocardiac.plan.lock import is_running
+from neurocardiac.plan.job_log import DISK_FULL, FINISHED, INTERRUPTED, explained_error, text_of
+from neurocardiac.plan.lock import is_locked, is_running
 from neurocardiac.plan.stage import CHANGED_WHILE_QUEUED, Job
 from neurocardiac.plan.study import Plan
 
@@ -24,6 +24,7 @@ _CAUSES = {
     r"^NODE_FAIL": "its node failed",
     r"^CANCELLED|\*\*\* JOB \d+ .* CANCELLED": "cancelled",
     "No space left on device|Disk quota exceeded": DISK_FULL,
+    re.escape(INTERRUPTED): "interrupted",
     re.escape(CHANGED_WHILE_QUEUED[:40]): CHANGED_WHILE_QUEUED,
 }
 _KINDS = {"fit_fold": "folds", "train_fold": "folds", "permute": "null", "permute_network": "null"}
@@ -69,6 +70,8 @@ class Status:
             if orphans := self._orphans():
                 yield "\nSnakemake has stopped, but some of its jobs go on. Wait, or stop them:"
                 yield f"scancel {' '.join(orphans)}"
+            elif any(own.state == "running" for own in self.jobs):
+                yield "\nSnakemake has stopped, but some of its jobs go on. Wait for them."
             yield f"\nTo run what is left:\n{resubmit}"
 
     def _table(self) -> Iterator[str]:
@@ -91,17 +94,20 @@ class Status:
         state = self._states.get(sent.job_id, "") if sent else ""
         if state in _ACTIVE:
             return JobStatus(job, _ACTIVE[state])
-        started = job.log.exists() and job.log.stat().st_mtime >= self._records.began
+        if is_locked(job.log):
+            return JobStatus(job, "running")
+        # `snakemake --touch` leaves empty logs.
+        started = text_of(job.log) and job.log.stat().st_mtime >= self._records.began
         if not (started or job.digest in self._records.failed) and (self.controlled or not sent):
             return JobStatus(job, "pending")
-        if _text(job.log).endswith(FINISHED) and job.digest not in self._records.failed:
+        if text_of(job.log).endswith(FINISHED) and job.digest not in self._records.failed:
             return JobStatus(job, "pending")  # Its output has been deleted since.
         if self.controlled and not sent and job.digest not in self._records.failed:
             return JobStatus(job, "running")
         return JobStatus(job, "failed", *self._cause(job, sent, state))
 
     def _cause(self, job: Job, sent: Submission | None, state: str) -> tuple[str, Path]:
-        own, slurm = _text(job.log), _text(sent.log) if sent else ""
+        own, slurm = text_of(job.log), text_of(sent.log) if sent else ""
         log = job.log if own or not sent else sent.log
         for pattern, cause in _CAUSES.items():
             if re.search(pattern, f"{state}\n{slurm}\n{own}"):
@@ -113,7 +119,3 @@ class Status:
         if shutil.disk_usage(self._plan.root).free < _FULL_BELOW_BYTES:
             return DISK_FULL, log
         return "killed before it could finish, with no error of its own", log
-
-
-def _text(log: Path) -> str:
-    return log.read_text(errors="replace") if log.is_file() else ""

@@ -11,6 +11,7 @@ import torch
 
 from neurocardiac.arrays import Floats, Integers
 from neurocardiac.config.deep import Baseline, CogAdapt
+from neurocardiac.errors import InputError
 from neurocardiac.models.deep import recipes
 from neurocardiac.models.deep.bridge import LeadBridge
 from neurocardiac.models.deep.classifier import (
@@ -60,7 +61,13 @@ class NetworkClassifier:
                     link = NetworkClassifier(earlier, self._context).fit(X, y, **extras)
                     link.save_weights(weights := Path(scratch, "weights.npz"))
                     self.load_weights(weights)
-        self.history = self._network.fit(X, y, **extras).history
+        try:
+            self.history = self._network.fit(X, y, **extras).history
+        except torch._dynamo.exc.TorchDynamoException as error:
+            raise InputError(
+                f"torch could not compile the network ({str(error).splitlines()[0]}). Load a C++ "
+                "compiler on the node, or remove `model.compiled`."
+            ) from error
         return self
 
     def predict_proba(self, X: Floats) -> Floats:

@@ -16,7 +16,7 @@ from neurocardiac.config.validation import validate
 from neurocardiac.errors import InputError
 from neurocardiac.garbage import collect_seldom
 from neurocardiac.plan import fork_server
-from neurocardiac.plan.job_log import explained_error
+from neurocardiac.plan.job_log import INTERRUPTED, explained_error, was_interrupted
 from neurocardiac.plan.lock import lock_study
 from neurocardiac.plan.study import Plan
 
@@ -76,14 +76,16 @@ class Controller(logging.Handler):
             self._failed_logs[log] = None
 
     def succeed(self) -> None:
-        if (report := self._plan.root / "report.html").exists():
+        if self._plan.report.output.exists():
+            report = self._plan.root / "report.html"
             atexit.register(print, f"The report is at {report}", file=sys.stderr)
 
     def fail(self) -> None:
         """Have the last word, after Snakemake's own."""
         unfinished = {job.log for job in self._plan.stages.jobs if not job.output.exists()}
         causes = [
-            explained_error(log) or f"A job failed. Its log is {log}"
+            explained_error(log)
+            or (INTERRUPTED if was_interrupted(log) else f"A job failed. Its log is {log}")
             for log in self._failed_logs
             if log in unfinished
         ]

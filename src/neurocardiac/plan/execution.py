@@ -12,7 +12,7 @@ _STORES = (*_TABLES, "xarray", "zarr")
 _SIGNALS = (*_STORES, "mne.io.edf", "mne.io.eeglab", "scipy.signal", "neurokit2")
 _MODELS = (*_TABLES, "neurocardiac.models.forest", "sklearnex.ensemble")
 _SLOW_IMPORTS = {
-    "simulate_subject": (*_TABLES, "scipy.io", "scipy.signal"),
+    **dict.fromkeys(("simulate_subject", "simulate_records"), (*_TABLES, "scipy.signal")),
     "extract_features": (*_SIGNALS, "neurocardiac.windows.extraction"),
     "join_cohort": _STORES,
     **dict.fromkeys(("audit_design", "describe_features", "gather", "report", "bundle"), _TABLES),

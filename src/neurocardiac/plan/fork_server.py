@@ -9,6 +9,7 @@ import gc
 import multiprocessing
 import os
 import select
+import shutil
 import signal
 import socket
 import subprocess
@@ -17,7 +18,8 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from importlib import import_module
 from multiprocessing.connection import Client, Connection
-from tempfile import TemporaryDirectory
+from pathlib import Path
+from tempfile import mkdtemp
 from threading import Thread
 
 from neurocardiac.garbage import collect_seldom
@@ -25,15 +27,19 @@ from neurocardiac.garbage import collect_seldom
 ADDRESS = "NEUROCARDIAC_FORK_SERVER"
 """The environment variable through which jobs find the server."""
 _ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")}
+_CALLER_GONE = signal.SIGUSR1
+_STOPS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, _CALLER_GONE)
 
 
 def start() -> None:
     """Serve the children of this process until it ends. Only its user can reach the socket."""
-    folder = TemporaryDirectory(prefix="neurocardiac-")
-    atexit.register(folder.cleanup)
-    # Where no socket can be made, as under a very long TMPDIR, each job imports for itself.
-    with suppress(OSError), socket.socket(socket.AF_UNIX) as listener:
-        listener.bind(address := f"{folder.name}/jobs")
+    folder = mkdtemp(prefix="neurocardiac-")
+    with socket.socket(socket.AF_UNIX) as listener:
+        try:
+            listener.bind(address := f"{folder}/jobs")
+        except OSError:  # As under a very long TMPDIR. Each job then imports for itself.
+            shutil.rmtree(folder)
+            return
         listener.listen(socket.SOMAXCONN)
         server = subprocess.Popen(
             [sys.executable, "-P", "-m", __name__, str(listener.fileno())],
@@ -41,8 +47,8 @@ def start() -> None:
             pass_fds=[listener.fileno()],
             env=os.environ | _ONE_THREAD,
         )
-        atexit.register(server.communicate)
-        os.environ[ADDRESS] = address
+    atexit.register(server.communicate)
+    os.environ[ADDRESS] = address
 
 
 def hand_over(work: Callable[[], None], modules: Sequence[str]) -> bool:
@@ -54,16 +60,23 @@ def hand_over(work: Callable[[], None], modules: Sequence[str]) -> bool:
         connection = Client(os.environ[ADDRESS])
     except (KeyError, OSError):
         return False
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the fork too. Let it tidy up.
     try:
         connection.send(modules)
         connection.send(work)
-        connection.recv()
-    except (EOFError, OSError, KeyboardInterrupt):
-        sys.exit(1)  # The job's log has the cause.
+        succeeded = connection.recv()
+    except (EOFError, OSError):
+        sys.exit("The job's process was killed, perhaps for lack of memory.")
+    if not succeeded:
+        connection.poll(None)  # Until the fork has ended, its log may lack the cause.
+        sys.exit(1)
     return True
 
 
 def _serve(listener: socket.socket) -> None:
+    for number in _STOPS:
+        if signal.getsignal(number) is not signal.SIG_IGN:  # as under nohup
+            signal.signal(number, _interrupt_once)
     collect_seldom()
     while sys.stdin not in select.select([listener, sys.stdin], [], [])[0]:
         with suppress(EOFError, OSError), Connection(listener.accept()[0].detach()) as connection:
@@ -71,26 +84,40 @@ def _serve(listener: socket.socket) -> None:
                 with suppress(ImportError):  # It is optional, or the job will say what it lacks.
                     import_module(module)
             gc.freeze()  # Or a fork's first collection would copy most of the memory.
-            multiprocessing.get_context("fork").Process(
-                target=_work, args=(listener, connection)
-            ).start()
+            fork = multiprocessing.get_context("fork").Process
+            fork(target=_work, args=(listener, connection)).start()
 
 
 def _work(listener: socket.socket, connection: Connection) -> None:
     def stop_with_the_caller() -> None:
         connection.poll(None)
-        os.kill(os.getpid(), signal.SIGUSR1)
+        os.kill(os.getpid(), _CALLER_GONE)
 
     listener.close()
-    signal.signal(signal.SIGUSR1, signal.default_int_handler)  # So that drafts are removed.
-    work = connection.recv()
+    work, succeeded = connection.recv(), False
     Thread(target=stop_with_the_caller, daemon=True).start()
-    work()
-    sys.stdout.flush()
-    signal.signal(signal.SIGUSR1, signal.SIG_IGN)
-    connection.send("done")
+    try:
+        work()
+        sys.stdout.flush()
+        succeeded = True
+    finally:
+        _ignore_stops()
+        with suppress(OSError):
+            connection.send(succeeded)
+
+
+def _interrupt_once(*_: object) -> None:
+    """A second interruption would cut short the removal of a job's drafts."""
+    _ignore_stops()
+    raise KeyboardInterrupt
+
+
+def _ignore_stops() -> None:
+    for number in _STOPS:
+        signal.signal(number, signal.SIG_IGN)
 
 
 if __name__ == "__main__":
     with suppress(KeyboardInterrupt), socket.socket(fileno=int(sys.argv[1])) as inherited:
+        atexit.register(shutil.rmtree, Path(inherited.getsockname()).parent)
         _serve(inherited)

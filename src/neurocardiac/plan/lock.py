@@ -30,8 +30,12 @@ def lock_study(root: Path) -> IO[str]:
 
 
 def is_running(root: Path) -> bool:
+    return is_locked(root / _NAME)
+
+
+def is_locked(path: Path) -> bool:
     try:
-        with (root / _NAME).open() as file:
+        with path.open() as file:
             fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
     except OSError as error:
         return isinstance(error, BlockingIOError)

@@ -81,7 +81,10 @@ def resources(results: Results) -> Iterator[Table]:
         )
     )
     shown = rows.assign(**{name: decimals(rows[name], 0) for name in rows.columns[2:]})
-    note = "Wall time and peak resident memory of the jobs behind this report."
+    note = (
+        "Wall time and peak resident memory of the jobs behind this report. In a local run, jobs "
+        "share their libraries, so each counts those that the others loaded too."
+    )
     yield Table("resources", "Resource use by rule", note, _titled(shown), rows)
 
 
