@@ -11,6 +11,7 @@ from deep.small_runs import TRAIN, classifier
 from neurocardiac import load_encoder
 from neurocardiac.errors import InputError
 from neurocardiac.models.deep import encoder_source
+from neurocardiac.models.deep.encoder import _attend
 from neurocardiac.models.deep.encoder_source import resolve_encoder
 
 
@@ -70,6 +71,21 @@ def test_tiny_encoder_matches_the_reference(goldens):
 def test_full_size_encoder_matches_the_reference(goldens, full_size):
     assert sum(parameter.numel() for parameter in full_size.parameters()) == 90_373_248
     assert_matches(full_size, goldens / "full_golden.npz")
+
+
+def test_bfloat16_attention_matches_torchs_own_and_so_do_its_gradients():
+    parts = torch.randn(4, 2, 3, 156, 64, generator=torch.Generator().manual_seed(0)).bfloat16()
+
+    def with_gradients(attend, dtype):
+        inputs = parts[:3].to(dtype, copy=True).requires_grad_()
+        attended = attend(*inputs)
+        attended.backward(parts[3].to(dtype))
+        return [attended.detach(), *inputs.grad]
+
+    ours = with_gradients(_attend, torch.bfloat16)
+    exact = with_gradients(torch.nn.functional.scaled_dot_product_attention, torch.float64)
+    for rounded, true in zip(ours, exact, strict=True):
+        assert (rounded - true).norm() < 0.01 * true.norm()
 
 
 def test_a_full_size_fold_trains_on_the_cpu(full_size):

@@ -25,7 +25,7 @@ REVISIONS = {
     "forest": 2,
     "logistic": 1,
     "recommended": 1,
-    "networks": 1,
+    "networks": 2,
     "bridge": 1,
     "metrics": 1,
     "scoring": 1,
