@@ -8,7 +8,6 @@ PINS := pyproject.toml envs/constraints.txt
 
 demo: .venv/installed
 	snakemake --cores all --quiet rules
-	@echo "The report is at $(CURDIR)/results/demo/report.html"
 
 test: .venv/installed-test
 	pytest --numprocesses 2 --dist loadgroup

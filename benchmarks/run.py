@@ -6,6 +6,7 @@ Each row runs in a new process that is pinned to its cores. Inputs take up to 5 
 """
 
 import json
+import logging
 import os
 import secrets
 import subprocess
@@ -26,6 +27,7 @@ HEADER = """\
 
 
 def measure_here(number, label):
+    logging.disable(logging.WARNING)  # Libraries would print between the rows.
     case = harness.CASES[int(number)]
     with tempfile.TemporaryDirectory() as folder:
         contest = case.contest(case.sizes[label], Path(folder), secrets.randbits(30))

@@ -10,11 +10,18 @@ from neurocardiac.models.deep.recipes import BASELINES, PROFINE_LOSO, BridgeReci
 BATCHES = {"1 window": 1, "10 windows": 10}
 
 
-def warmed(*contestants, rounds=1):
+def warmed(*contestants):
     """The first call allocates the optimiser's state."""
     for contestant in contestants:
         contestant()
-    return Contest(*contestants, rounds=rounds)
+    return Contest(*contestants)
+
+
+def best_precision():
+    """The peers get bfloat16 wherever we do."""
+    from neurocardiac.models.deep.runtime import CPU, has_bfloat16
+
+    return "bfloat16" if has_bfloat16(CPU) else "float32"
 
 
 def profine_step(scenario, size, folder, seed):
@@ -26,18 +33,16 @@ def profine_step(scenario, size, folder, seed):
     recipe = replace(PROFINE_LOSO[scenario], batch_size=size, epochs=1000)
     encoder, data = Encoder(EncoderShape()), training.noise_windows(16 * size, seed)
     ours = training.our_step(recipe, encoder, Runtime(), data)
-    if size == 1:
-        return warmed(ours, rounds=2)
-    return warmed(ours, training.peer_step(recipe, encoder, CPU, data, "float32"))
+    return warmed(ours, training.peer_step(recipe, encoder, CPU, data, best_precision()))
 
 
 for scenario in PROFINE_LOSO:
-    case(f"ECG-FM step, scenario {scenario}", "Python", "transformers, float32", BATCHES)(
+    case(f"ECG-FM step, scenario {scenario}", "Python", "transformers", BATCHES)(
         partial(profine_step, scenario)
     )
 
 
-@case("ECG-FM embeddings, for the probe", "Python", "transformers, float32", BATCHES)
+@case("ECG-FM embeddings, for the probe", "Python", "transformers", BATCHES)
 def embeddings(size, folder, seed):
     import torch
     import training
@@ -65,8 +70,8 @@ def baseline_step(architecture, size, folder, seed):
     recipe = replace(BASELINES[architecture], batch_size=size, epochs=1000)
     data = training.noise_windows(2 * size, seed)
     ours = baseline_classifier(recipe, training.LEADS, 2, seed=seed)
-    peer = training.plain_step(deepcopy(ours.network), recipe, CPU, data, "float32")
-    return warmed(ours.trainer(data, data).step, peer, rounds=2)
+    peer = training.plain_step(deepcopy(ours.network), recipe, CPU, data, best_precision())
+    return warmed(ours.trainer(data, data).step, peer)
 
 
 for architecture in BASELINES:
