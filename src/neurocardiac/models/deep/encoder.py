@@ -81,7 +81,8 @@ class FrontEnd(nn.Module):
 def _attend(query: Tensor, key: Tensor, value: Tensor) -> Tensor:
     """(batch, heads, frames, head width), in and out."""
     if query.is_cpu and query.dtype == torch.bfloat16:  # where the fused kernel is 3 times slower
-        return ((query * query.shape[-1] ** -0.5) @ key.mT).softmax(dim=-1) @ value
+        scores: Tensor = (query * query.shape[-1] ** -0.5) @ key.mT
+        return scores.softmax(dim=-1) @ value
     return functional.scaled_dot_product_attention(query, key, value)
 
 
